@@ -1,0 +1,1 @@
+"""The built-in plugins. They import only the SDK, as anyone's do."""
