@@ -12,6 +12,7 @@ from featsift_sdk.selection import Notice, Reason, Selection, best_first
 from featsift_sdk.target import Target
 from featsift_sdk.threads import blocks, in_parallel, thread_count
 from featsift_sdk.views import Binned, Binning, View
+from featsift_sdk.views.ranked import mean_ranks
 
 __all__ = [
     "Accepts",
@@ -43,5 +44,6 @@ __all__ = [
     "blocks",
     "hookimpl",
     "in_parallel",
+    "mean_ranks",
     "thread_count",
 ]
