@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, TypeVar, get_args
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from featsift_sdk.arrays import Bools, Floats, Ints
+from featsift_sdk.arrays import Floats, Ints
 from featsift_sdk.context import Context
 from featsift_sdk.params import NoParams
 from featsift_sdk.problem import Problem
@@ -58,8 +58,11 @@ class Distance(ABC):
     name: str
 
     @abstractmethod
-    def between(self, queries: Floats, rows: Floats, is_category: Bools) -> Floats:
-        """(q, c) and (n, c) to (q, n). Nothing is missing; a category holds its codes, which are equal or not."""
+    def between(self, queries: Floats, rows: Floats, mismatch: Floats) -> Floats:
+        """(q, c) and (n, c) to a new (q, n) array. Nothing is missing.
+
+        `mismatch` is 0 for a number. A category holds codes, and two unequal ones differ by its `mismatch`, mostly 1.
+        """
 
 
 class Sensitivity(ABC):
