@@ -45,7 +45,7 @@ class Redundancy:
     on_ranks: bool = True
 
     def sift(self, kept: Ints, candidates: Ints, room: int, report: Callable[[float], None] | None = None) -> Sifted:
-        """Try the candidates in order, each against `kept` and those that passed before it, until `room` have passed."""
+        """Try the candidates in order, each against `kept` and those that passed before, until `room` have passed."""
         vectors = self.unit_vectors(kept)
         matrix, members = vectors @ vectors.T, kept.tolist()
         goal, tried = len(kept) + room, 0

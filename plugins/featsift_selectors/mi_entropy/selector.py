@@ -12,7 +12,7 @@ NO_SIGNAL = Notice("NO_SIGNAL", "There is no signal: no column, taken alone, say
 
 
 class MiEntropy(Selector[Params]):
-    """Ranks columns by fuzzy mutual information, and skips those that repeat the ones kept. Fast, and picks its size."""
+    """Ranks columns by fuzzy mutual information, and skips those that repeat the ones kept; picks its own size."""
 
     name = "mi-entropy"
 

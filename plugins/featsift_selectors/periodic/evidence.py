@@ -1,0 +1,104 @@
+"""Each column's sensitivity before and now, and how far sampling alone would move it."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from featsift_sdk import Bools, Context, Floats, Ints, Previous, Problem, Sensitivity, in_parallel
+from featsift_selectors.periodic.params import Params
+
+RESAMPLES = 24
+RESAMPLE_ROWS = 5000
+
+
+@dataclass(frozen=True)
+class Evidence:
+    before: Floats  # `now` for a column with no earlier value
+    now: Floats  # smoothed; NaN for a column that has never been measured
+    measurable: Bools
+    fall_margins: Floats  # the fall from `before` that sampling could explain
+    wobbles: Floats  # (resamples, columns): the length of a difference of these is the margin of a difference of `now`
+    details: dict[str, Any]  # what the next period needs besides `now`
+
+    @property
+    def rates(self) -> Floats:
+        """(now − before) / before; NaN from a value that is not above 0."""
+        return (self.now - self.before) / np.where(self.before > 0, self.before, np.nan)
+
+    def margins(self, candidates: Ints, rivals: Ints) -> Floats:
+        """The lead over the rivals' mean that sampling could explain."""
+        gaps = self.wobbles[:, candidates] - self.wobbles[:, rivals].mean(axis=1, keepdims=True)
+        return np.asarray(np.linalg.norm(gaps, axis=0))
+
+
+def gather(problem: Problem, previous: Previous, params: Params, context: Context) -> Evidence:
+    sensitivity, rows, past = context.sensitivity(params.sensitivity), problem.row_count, previous.details
+    varying, measured = np.flatnonzero(_varies(problem.values)), np.full(problem.column_count, np.nan)
+    if len(varying):
+        whole = problem if len(varying) == problem.column_count else problem.take_columns(varying)
+        measured[varying] = _measure(sensitivity, whole, context.part("sensitivity", 0, 0.2))
+    # An incumbent is excused for one period. One that stays constant has stopped saying anything.
+    idle = previous.picks[np.isnan(measured[previous.picks])].tolist()
+    measured[[column for column in idle if problem.names[column] in past.get("not_measurable", ())]] = 0
+    measurable, is_new = ~np.isnan(measured), np.isnan(previous.carry)
+
+    usual_rows, periods = past.get("mean_rows", rows), past.get("periods", 0) + 1
+    weight = (1 - params.smoothing) * min(1, rows / usual_rows) if params.smoothing and not is_new.all() else 1.0
+    before = np.where(is_new, measured, previous.carry)
+    now = np.where(measurable, weight * measured + (1 - weight) * before, before)
+    # Variances, as multiples of this period's.
+    before_variance = rows / past.get("effective_rows", rows)
+    now_variance = weight**2 + (1 - weight) ** 2 * before_variance
+
+    wobbles = np.zeros((RESAMPLES, problem.column_count))
+    incumbents = previous.picks[measurable[previous.picks]]
+    if params.errors and len(incumbents):
+        in_contention = varying[now[varying] >= now[incumbents].min()]
+        wobbles[:, in_contention] = params.errors * _wobbles(
+            sensitivity, problem.take_columns(in_contention), context.part("sampling error", 0.2, 0.9)
+        )
+    return Evidence(
+        before,
+        now,
+        measurable,
+        fall_margins=np.linalg.norm(wobbles, axis=0) * weight * np.sqrt(1 + before_variance),
+        wobbles=wobbles * np.where(is_new, 1, np.sqrt(now_variance)),
+        details={
+            "periods": periods,
+            "period_weight": weight,
+            "mean_rows": usual_rows + (rows - usual_rows) / periods,
+            "effective_rows": rows / now_variance,
+            "not_measurable": [problem.names[column] for column in idle],
+        },
+    )
+
+
+def _varies(values: Floats) -> Bools:
+    """A gap counts as a value."""
+    return np.asarray((values != values[0]).any(axis=0) & ~np.isnan(values).all(axis=0))
+
+
+def _measure(sensitivity: Sensitivity, problem: Problem, context: Context) -> Floats:
+    """The mean over the targets; NaN where the sensitivity has no finite answer."""
+    each = [sensitivity.measure(replace(problem, targets=(target,)), context) for target in problem.targets]
+    if np.shape(each[0]) != (problem.column_count,):
+        raise ValueError(f"the sensitivity {sensitivity.name} must give one number for each column")
+    mean = np.mean(each, axis=0)
+    return np.where(np.isfinite(mean), mean, np.nan)
+
+
+def _wobbles(sensitivity: Sensitivity, problem: Problem, context: Context) -> Floats:
+    """(resamples, columns), each column as long as its standard error: a jackknife that leaves out half or more."""
+    step = max(2, problem.row_count // RESAMPLE_ROWS)
+    if problem.row_count < 2 * step or not problem.column_count:
+        return np.zeros((RESAMPLES, problem.column_count))
+
+    def resample(index: int) -> Floats:
+        part = context.part(str(index), index / RESAMPLES, (index + 1) / RESAMPLES)
+        shuffled = part.rng.permutation(problem.row_count)
+        by_class = shuffled[np.argsort(problem.targets[0].values[shuffled], kind="stable")]
+        return np.nan_to_num(_measure(sensitivity, problem.take_rows(by_class[::step]), part))
+
+    samples = np.array(in_parallel(resample, range(RESAMPLES)))
+    return np.asarray((samples - samples.mean(axis=0)) / np.sqrt((RESAMPLES - 1) * (step - 1)))
