@@ -15,6 +15,8 @@ UNIFORM_SHARE = 0.1  # of mutations, so that a column which every filter missed 
 def rankings(problem: Problem, params: Params, context: Context) -> list[list[int]]:
     if params.start_from:
         return _named(params.start_from, problem)
+    if "ga" in params.filters:
+        raise Refusal("BAD_PARAMETER", "ga cannot seed itself; leave it out of its filters")
     if saved := context.load():
         return list(saved["rankings"])
     # Not every filter takes row weights, and these are only hints.

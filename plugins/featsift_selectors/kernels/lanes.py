@@ -107,7 +107,7 @@ spread: Any = intrinsic(_spread)
 as_bits: Any = intrinsic(_as_bits)
 magnitude = _of_one(f"fabs.v{WIDTH}f32")
 root = _of_one(f"sqrt.v{WIDTH}f32")
-total = _of_one(f"vector.reduce.add.v{WIDTH}i32", reduces=True)
+bit_count = _of_one("ctpop.i64")  # of what `as_bits` gives
 largest = _of_one(f"vector.reduce.smax.v{WIDTH}i32", reduces=True)
 
 _FUSED = ("contract",)

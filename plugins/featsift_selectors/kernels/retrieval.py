@@ -8,7 +8,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from featsift_sdk import Floats, Ints
 from featsift_sdk.jit import kernel
-from featsift_selectors.kernels.lanes import WIDTH, as_bits, largest, lesser, load, spread, store, total
+from featsift_selectors.kernels.lanes import WIDTH, as_bits, bit_count, largest, lesser, load, spread, store
 
 TIE = 64  # keys this close, a few parts in a million, are one distance that rounding has split
 FAR = 2**31 - 4 * TIE  # the key of the query itself
@@ -85,24 +85,27 @@ def _score_nearest(keys: Ints, depths: Ints, scratch: Ints, scores: Floats) -> N
         kept = below < spread(depth)
         bound = largest(least * kept - spread(FAR) * (spread(1) - kept))
 
-        # Rows tied at the bound may be most of the table, so they are counted but not gathered.
-        low, high = spread(bound - TIE), spread(bound + TIE + 1)
-        within = mates_within = spread(0)
-        gathered = tail = tail_mates = 0
-        for at in range(0, count - WIDTH + 1, WIDTH):
-            cells = load(keys, start + at)
-            within, mates_within = within + (cells < high), mates_within + ((cells < high) & cells)
-            lanes = as_bits(cells < low)
-            while lanes:
-                near[np.uint64(gathered)] = keys[query, np.uint64(at + trailing_zeros(lanes))]
-                gathered += 1
-                lanes &= lanes - 1
-        for at in range(count - count % WIDTH, count):
-            key = keys[query, np.uint64(at)]
+        # Places are written four at a time, needed or not: a branch for each would be mispredicted.
+        within = 0
+        for at in range(0, count, WIDTH):
+            overlap = at + WIDTH - count if at + WIDTH > count else 0
+            lanes = as_bits(load(keys, start + at - overlap) < spread(bound + TIE + 1)) >> overlap
+            written, within = within, within + bit_count(lanes)
+            while True:
+                for step in range(4):
+                    near[np.uint64(written + step)] = at + trailing_zeros(lanes)
+                    lanes &= lanes - 1
+                written += 4
+                if not lanes:
+                    break
+
+        # Rows tied at the bound may be most of the table, so they are counted but not ranked.
+        gathered = tied_mates = 0
+        for place in range(within):
+            key = keys[query, np.uint32(near[place])]
             near[np.uint64(gathered)] = key
             gathered += key < bound - TIE
-            tail += key <= bound + TIE
-            tail_mates += (key <= bound + TIE) & key
+            tied_mates += (key >= bound - TIE) & key
 
         for at in range(0, gathered, WIDTH):
             low, high = load(near, at) - spread(TIE), load(near, at) + spread(TIE + 1)
@@ -112,9 +115,7 @@ def _score_nearest(keys: Ints, depths: Ints, scratch: Ints, scores: Floats) -> N
                 before, through = before + (rival < low), through + (rival < high)
             store(nearer, at, before)
             store(reached, at, through)
-        earned, tied_mates = 0.0, total(mates_within) + tail_mates
+        earned = tied_mates * _shared_weight(gathered, within, depth)
         for place in range(gathered):
             earned += (near[place] & 1) * _shared_weight(nearer[place], reached[place], depth)
-            tied_mates -= near[place] & 1
-        earned += tied_mates * _shared_weight(gathered, total(within) + tail, depth)
         scores[query] = 2 * earned / (depth * (depth + 1.0))
