@@ -1,0 +1,1 @@
+"""An example featsift plugin: a selector, a sensitivity and a distance."""
