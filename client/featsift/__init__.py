@@ -1,1 +1,31 @@
-"""The featsift client."""
+"""Which columns should a model use, and how sure is that?
+
+>>> with featsift.Client() as client:
+...     run = client.select("examples/wine.csv", target="class")
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from featsift.errors import FeatsiftError, InputError, NotFoundError, RunStopped, UnavailableError
+
+if TYPE_CHECKING:
+    from featsift.client import Client
+    from featsift.run import Run
+
+__all__ = ["Client", "FeatsiftError", "InputError", "NotFoundError", "Run", "RunStopped", "UnavailableError"]
+
+
+def __getattr__(name: str) -> Any:
+    # Nothing heavy loads with the package, so that a command can start its worker before it imports gRPC.
+    if name in ("Client", "Run"):
+        return getattr(import_module(f"featsift.{name.lower()}"), name)
+    if name == "sklearn":
+        return import_module("featsift.sklearn")
+    if name == "__version__":
+        return import_module("importlib.metadata").version("featsift")
+    raise AttributeError(f"module 'featsift' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

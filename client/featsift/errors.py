@@ -1,16 +1,23 @@
 """What the client raises. Every message is one line that a person can act on."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from featsift.run import Run
+
 
 class FeatsiftError(Exception):
     """Something failed that was not the caller's mistake; the base of all our errors."""
 
     exit_status = 1
 
-    def __init__(self, message: str, *, reason: str = "") -> None:
+    def __init__(self, message: str, *, reason: str = "", run: "Run | None" = None) -> None:
         super().__init__(message)
         self.message = message
         #: A stable name for programs to test, such as ``UNKNOWN_COLUMN``; may be empty.
         self.reason = reason
+        #: The run that failed, if one had started.
+        self.run = run
 
 
 class InputError(FeatsiftError, ValueError):
@@ -25,3 +32,11 @@ class NotFoundError(InputError):
 
 class UnavailableError(FeatsiftError):
     """The server cannot be reached."""
+
+
+class RunStopped(KeyboardInterrupt):
+    """Ctrl-C, once it has cancelled the run that was being waited for. `run` holds the best so far."""
+
+    def __init__(self, run: "Run") -> None:
+        super().__init__(f"run {run.id} was stopped; client.resume({run.id!r}) goes on from here")
+        self.run = run

@@ -1,0 +1,155 @@
+"""The way in from Python."""
+
+import os
+import weakref
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+from featsift.connection import Connection
+from featsift.endpoint import Endpoint, find_endpoint
+from featsift.errors import InputError, NotFoundError, RunStopped
+from featsift.messages import Names, Options, settings
+from featsift.run import Run, run_id
+from featsift.services.outputs import Outputs
+from featsift.services.series import Series
+from featsift.sources import in_memory
+from featsift.views.progress import showing_progress
+from featsift_api.v1.run_pb2 import Event
+from featsift_api.v1.selector_pb2 import ListSelectorsRequest, ListSelectorsResponse
+from featsift_api.v1.selector_pb2_grpc import SelectorServiceStub
+from featsift_api.v1.settings_pb2 import Settings
+
+OnEvent = Callable[[Event], object] | None
+
+
+class Client(Outputs, Series):
+    """Talks to the server at `address` (HOST:PORT, or FEATSIFT_SERVER); with none, to a private one that it starts.
+
+    `token` defaults to FEATSIFT_TOKEN, and on loopback to the home's. TLS is on for other machines, or with a
+    `ca_file`, unless `tls` says otherwise. A watcher waits `patience` seconds for a lost server to come back.
+    """
+
+    def __init__(
+        self,
+        address: str | None = None,
+        token: str | None = None,
+        *,
+        tls: bool | None = None,
+        ca_file: str | Path | None = None,
+        patience: float = 600.0,
+    ) -> None:
+        resources = ExitStack()
+        self._close = weakref.finalize(self, resources.close)
+        if address := address or os.environ.get("FEATSIFT_SERVER"):
+            endpoint = find_endpoint(address, token, tls, ca_file)
+        else:
+            from featsift.hosting import start_embedded
+
+            embedded = start_embedded(warm=True)
+            resources.callback(embedded.stop)
+            endpoint = Endpoint(embedded.address, embedded.token)
+        self._connection = Connection(endpoint, patience)
+        resources.callback(self._connection.channel.close)
+
+    def close(self) -> None:
+        self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def select(
+        self,
+        data: Any,
+        target: Any = None,
+        *,
+        on_event: OnEvent = None,
+        progress: bool | None = None,
+        **options: Unpack[Options],
+    ) -> Run:
+        """Selects the columns of `data` that predict `target`, and waits for the answer.
+
+        `data` is a path, a data frame, an array, or a stored dataset (`"@name"`). `target` is a column's name, several
+        names, or beside a table in memory the values themselves.
+        """
+        return self._finish(self.start(data, target, **options), 0, on_event, progress)
+
+    def compare(
+        self,
+        data: Any,
+        target: Any = None,
+        selectors: Names = (),
+        *,
+        on_event: OnEvent = None,
+        progress: bool | None = None,
+        **options: Unpack[Options],
+    ) -> Run:
+        """Races selectors on shared folds; see `result.leaderboard`. `params` holds a dict for each selector."""
+        options["compare"], options["contestants"] = True, selectors
+        return self.select(data, target, on_event=on_event, progress=progress, **options)
+
+    def start(self, data: Any, target: Any = None, **options: Unpack[Options]) -> Run:
+        """As `select`, but returns as soon as the run is queued."""
+        given: dict[str, Any] = {**options, "target": target}
+        for role in ("target", "weight", "group", "time"):
+            data, given[role] = _with_role(data, role, given.get(role))
+        wanted = settings(given.pop("target"), given)
+        dataset = self._store(data, options.get("reading", {}), like=self._earlier_dataset(wanted))
+        return self._create(dataset.id, wanted)
+
+    def resume(self, run: Run | str, *, on_event: OnEvent = None, progress: bool | None = None) -> Run:
+        """Takes a cancelled or interrupted run on from its checkpoint, and waits for the answer."""
+        queued = self._requeue(run)
+        return self._finish(queued, queued.last_sequence, on_event, progress)
+
+    def wait(self, run: Run | str, *, after: int = 0, on_event: OnEvent = None, progress: bool | None = None) -> Run:
+        """Waits for a run to end, and raises if it failed. Ctrl-C ends the wait, not the run.
+
+        `progress` shows on standard error or in a notebook; by default, where someone is looking and `on_event` is not.
+        """
+        ended = None
+        with showing_progress(False if progress is None and on_event else progress) as show:
+            for event in self.watch(run, after=after):
+                show(event)
+                if on_event:
+                    on_event(event)
+                ended = Run(event.run) if event.HasField("run") else None
+        ended = ended or self.run(run_id(run))
+        ended.raise_if_failed()
+        return ended
+
+    def selectors(self, name: str = "") -> ListSelectorsResponse:
+        """The server's `selectors` with their parameters, its other `plugins`, and any `failures` to load."""
+        stub = SelectorServiceStub(self._connection.channel)
+        return self._connection.call(stub.ListSelectors, ListSelectorsRequest(name=name))
+
+    def _finish(self, run: Run, after: int, on_event: OnEvent, progress: bool | None) -> Run:
+        try:
+            return self.wait(run, after=after, on_event=on_event, progress=progress)
+        except KeyboardInterrupt:
+            raise RunStopped(self.cancel(run)) from None
+
+    def _earlier_dataset(self, wanted: Settings) -> str:
+        """A series' next period is read as its last one was."""
+        if wanted.series:
+            with suppress(NotFoundError):
+                return self.series(wanted.series).dataset_id
+        return self._get(wanted.from_run).dataset_id if wanted.from_run else ""
+
+
+def _with_role(data: Any, role: str, given: Any) -> tuple[Any, Any]:
+    """The data and the role's column names, once values that were given in place of a name have joined the table."""
+    if given is None or isinstance(given, str):
+        return data, given
+    if in_memory(data):
+        from featsift import frames
+
+        data, names = frames.with_role(frames.to_arrow(data), role, given)
+        return data, names if role == "target" else names[0]
+    if not isinstance(given, list | tuple):
+        raise InputError(f"with a file or a stored dataset, the {role} must be a column's name", reason="BAD_SETTING")
+    return data, given

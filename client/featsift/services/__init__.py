@@ -1,0 +1,1 @@
+"""The Client's methods, a module for each service of the API."""

@@ -1,0 +1,160 @@
+"""A run's answer: short, however many columns the table has."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from featsift.messages import as_dict, word
+from featsift.views.blocks import Block, Grid, Line, section
+from featsift.views.words import count, duration, figure, listing, optional, score_name, seconds, shorten
+from featsift_api.v1 import result_pb2 as api
+from featsift_api.v1.dataset_pb2 import Dataset
+from featsift_api.v1.run_pb2 import STATE_FAILED, STATE_RUNNING, STATE_SUCCEEDED, Run, State
+from featsift_api.v1.settings_pb2 import Task
+
+MOST_PICKS = 25
+MOST_PER_REASON = 3
+MOST_DETAILS = 6
+LEFT_OUT = {api.STATUS_NOT_SELECTED: "Not selected", api.STATUS_SET_ASIDE: "Set aside", api.STATUS_EXCLUDED: "Excluded"}
+
+
+def warnings(source: Run | Dataset) -> list[Block]:
+    lines = [Line(f"warning: {warning.message}", "warning") for warning in source.warnings]
+    return [*lines, Line()] if lines else []
+
+
+def describe(run: Run, *, whole: bool = False) -> list[Block]:
+    """With `whole`, every column is listed."""
+    blocks: list[Block] = [Line(_answer(run), "error" if run.state == STATE_FAILED else "strong")]
+    blocks.append(Line(_facts(run), "faint"))
+    blocks += section("", *map(Line, run.error.traceback.splitlines()))
+    board = section("Leaderboard", leaderboard(run.result.leaderboard))
+    answer = _picks(run, whole) + _evaluation(run.result)
+    blocks += board + answer if run.settings.compare else answer + board
+    blocks += section("", *map(Line, [*_stop(run), *run.result.notes]), Line(_details(run.result), "faint"))
+    for status, title in LEFT_OUT.items():
+        features = [feature for feature in run.features if feature.status == status]
+        blocks += section(f"{title} ({len(features):,})", _reasons(features, whole))
+    return blocks
+
+
+def selector_name(run: Run) -> str:
+    return "compare" if run.settings.compare else run.settings.selector
+
+
+def leaderboard(standings: Sequence[api.Standing], *, running: bool = False) -> Grid:
+    rows = [
+        (
+            each.selector,
+            optional(each, "score"),
+            f"{figure(each.low)} to {figure(each.high)}" if each.HasField("low") and not running else "",
+            optional(each, "size", ","),
+            "" if running else optional(each, "stability", ".2f"),
+            str(each.folds_done) if running else "",
+            duration(each.seconds),
+            each.remark or ("winner" if each.winner else ""),
+        )
+        for each in standings
+    ]
+    headers = ("selector", "score", "95% interval", "columns", "stability", "folds", "time", "")
+    return Grid(headers, rows, "lrrrrrrw", next((at for at, each in enumerate(standings) if each.winner), None))
+
+
+def _answer(run: Run) -> str:
+    result, state = run.result, word(State, run.state)
+    if run.state == STATE_FAILED:
+        return f"Failed: {run.error.message}"
+    if run.state == STATE_RUNNING:
+        return f"Running: {run.progress.fraction:.0%} done" + (
+            f", {run.progress.phase}." if run.progress.phase else "."
+        )
+    if not run.HasField("result"):
+        return f"{state.capitalize()}, with no answer yet."
+    target = listing(run.settings.targets, 3)
+    share = f"{result.selected_count:,} of {count(result.usable_count, 'column')}"
+    if run.state != STATE_SUCCEEDED:
+        return f"{state.capitalize()} at {run.progress.fraction:.0%}. The best so far uses {share} to predict {target}."
+    if not result.selected_count:
+        return f"No column was selected: none of the {result.usable_count:,} predicts {target} better than chance."
+    return f"Use {share} to predict {target}."
+
+
+def _facts(run: Run) -> str:
+    result = run.result
+    facts = [
+        run.dataset_name,
+        result.row_count and count(result.row_count, "row"),
+        result.task and word(Task, result.task),
+        selector_name(run),
+        run.settings.series and f"series {run.settings.series}",
+        result.period and f"period {result.period}",
+        run.HasField("end_time") and run.attempt and duration(seconds(run.end_time) - seconds(run.start_time)),
+        f"run {run.id}",
+    ]
+    return " · ".join(str(fact) for fact in facts if fact)
+
+
+def _stop(run: Run) -> list[str]:
+    return [f"Stopped: {run.stop_reason}"] if run.stop_reason and run.state == STATE_SUCCEEDED else []
+
+
+def _picks(run: Run, whole: bool) -> list[Block]:
+    picks = sorted((each for each in run.features if each.status == api.STATUS_SELECTED), key=lambda each: each.rank)
+    shown = picks if whole or len(picks) <= MOST_PICKS + 5 else picks[:MOST_PICKS]
+    rows = [
+        (
+            str(each.rank),
+            each.name if whole else shorten(each.name),
+            optional(each, "score"),
+            optional(each, "pick_rate", ".0%"),
+            optional(each, "worth", "z.3f"),
+            "" if each.reason_code == "PICKED" else each.reason,
+        )
+        for each in shown
+    ]
+    headers = ("#", "column", score_name(run.result.score_name) or "score", "picked", "worth", "")
+    rest = len(picks) - len(shown)
+    more = f"  … and {rest:,} more: `featsift show {run.id} --all` lists them" if rest else ""
+    evaluated = any(each.HasField("worth") for each in shown)
+    key = "  picked: in this share of folds · worth: the held-out score lost without it" if evaluated else ""
+    return section("", Grid(headers, rows, "rlrrrw"), Line(more, "faint"), Line(key, "faint"))
+
+
+def _evaluation(result: api.Result) -> list[Block]:
+    if not result.HasField("evaluation"):
+        return []
+    scores = result.evaluation
+    interval = f"95% interval {figure(scores.low)} to {figure(scores.high)}"
+    rows = [
+        (
+            f"these {result.selected_count:,}" if result.selected_count > 1 else "the selection",
+            figure(scores.score),
+            interval,
+        ),
+        (f"all {count(result.usable_count, 'column')}", figure(scores.all_features_score), ""),
+        ("a constant guess", figure(scores.baseline_score), ""),
+    ]
+    stability = optional(scores, "stability", "z.2f")
+    facts = (scores.folds, f"{scores.model} model", stability and f"stability {stability} (1: all folds pick alike)")
+    title = f"Held-out {score_name(scores.score_name)}"
+    return section(title, Grid((), rows, "lrw", 0), Line("  " + " · ".join(filter(None, facts)), "faint"))
+
+
+def _details(result: api.Result) -> str:
+    """The selector's own single values; lists and maps are left to --json."""
+    single = [(key, value) for key, value in as_dict(result.details).items() if isinstance(value, str | int | float)]
+    said = (f"{key.replace('_', ' ')}: {figure(v) if isinstance(v, float) else v}" for key, v in sorted(single))
+    return " · ".join(map(shorten, list(said)[:MOST_DETAILS]))
+
+
+def _reasons(features: Sequence[api.Feature], whole: bool) -> Grid:
+    """The best few columns of each reason, and how many more share it."""
+    groups = defaultdict(list)
+    for feature in sorted(features, key=lambda each: each.rank):
+        groups[feature.reason_code].append(feature)
+    rows = []
+    for group in groups.values():
+        shown = group if whole or len(group) <= MOST_PER_REASON + 1 else group[:MOST_PER_REASON]
+        rows += [(each.name if whole else shorten(each.name), each.reason) for each in shown]
+        if len(shown) < len(group):
+            rows.append((f"… {len(group) - len(shown):,} more", "likewise"))
+    return Grid((), rows, "lw")
