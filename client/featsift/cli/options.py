@@ -11,10 +11,11 @@ import click
 
 from featsift import files
 from featsift.cli.completion import complete_run
+from featsift.cli.help import OUTPUT, READING, under
 from featsift.errors import InputError, NotFoundError
 
 Decorator = Callable[[Any], Any]
-READING = ("format", "delimiter", "decimal", "encoding", "header", "sheet", "date_order", "missing", "kinds")
+READING_KEYS = ("format", "delimiter", "decimal", "encoding", "header", "sheet", "date_order", "missing", "kinds")
 DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -24,7 +25,7 @@ def together(*decorators: Decorator) -> Decorator:
 
 def take_reading(options: dict[str, Any]) -> Any:
     """Removes the reading options from a command's, and returns them."""
-    return {key: options.pop(key) for key in READING}
+    return {key: options.pop(key) for key in READING_KEYS}
 
 
 def output_option(*names: str, table: bool = False, **details: Any) -> Decorator:
@@ -37,7 +38,7 @@ def output_option(*names: str, table: bool = False, **details: Any) -> Decorator
                 files.table_format(output)
         return output
 
-    return click.option(*names, type=click.Path(readable=False), callback=check, **{"metavar": "FILE", **details})
+    return under(OUTPUT)(*names, type=click.Path(readable=False), callback=check, **{"metavar": "FILE", **details})
 
 
 def refuse_overwriting(data: Any, *outputs: str | None) -> None:
@@ -83,23 +84,24 @@ def _data(context: click.Context, parameter: click.Parameter, given: str | None)
 
 data_argument = click.argument("data", type=click.Path(allow_dash=True), callback=_data)
 run_argument = click.argument("run", shell_complete=complete_run)
-all_option = click.option("--all", "whole", is_flag=True, help="List every column.")
+all_option = under(OUTPUT)("--all", "whole", is_flag=True, help="List every column.")
 
+_reading = under(READING)
 reading_options = together(
-    click.option("--format", metavar="NAME", help="delimited, parquet, arrow, excel, arff, libsvm or jsonl."),
-    click.option(
+    _reading("--format", metavar="NAME", help="delimited, parquet, arrow, excel, arff, libsvm or jsonl."),
+    _reading(
         "--delimiter",
         metavar="CHAR",
         callback=lambda context, parameter, given: DELIMITERS.get(given, given),
         help="The character between cells, or tab or space.",
     ),
-    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
-    click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1252."),
-    click.option("--header", metavar="LINE|none", help="The header's line number."),
-    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
-    click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="For dates that read both ways."),
-    click.option("--missing", metavar="[COL=]VALUE", multiple=True, help="Another spelling of missing."),
-    click.option(
+    _reading("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    _reading("--encoding", metavar="NAME", help="The text encoding, such as cp1252."),
+    _reading("--header", metavar="LINE|none", help="The header's line number."),
+    _reading("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    _reading("--date-order", type=click.Choice(["dmy", "mdy"]), help="For dates that read both ways."),
+    _reading("--missing", metavar="[COL=]VALUE", multiple=True, help="Another spelling of missing."),
+    _reading(
         "--kind", "kinds", metavar="COL=KIND", multiple=True, callback=_kinds, help="number, category, time or text."
     ),
 )

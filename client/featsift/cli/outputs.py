@@ -21,7 +21,7 @@ table_output = shared.output_option(
 def transform(session: Session, run: str, data: Any, output: str, **reading: Any) -> None:
     """Write a run's selected columns of another table."""
     shared.refuse_overwriting(data, output)
-    _wrote(session, session.client.transform(run, data, output, **reading))
+    _wrote(session, session.client.transform(session.run_id(run), data, output, **reading))
 
 
 @command(needs_worker=True)
@@ -33,7 +33,7 @@ def transform(session: Session, run: str, data: Any, output: str, **reading: Any
 def predict(session: Session, run: str, data: Any, output: str, scores: bool, **reading: Any) -> None:
     """Predict the target for each row of another table."""
     shared.refuse_overwriting(data, output)
-    _wrote(session, session.client.predict(run, data, output, scores=scores, **reading))
+    _wrote(session, session.client.predict(session.run_id(run), data, output, scores=scores, **reading))
 
 
 @command()
@@ -41,6 +41,7 @@ def predict(session: Session, run: str, data: Any, output: str, scores: bool, **
 @shared.output_option("--output", "-o", metavar="FILE.html", help="Default: featsift-RUN.html.")
 def report(session: Session, run: str, output: str | None) -> None:
     """Write a run's report: one page that opens offline."""
+    run = session.run_id(run)
     _wrote(session, session.client.report(run, output or f"featsift-{session.client.run(run).id}.html"))
 
 
@@ -49,6 +50,7 @@ def report(session: Session, run: str, output: str | None) -> None:
 @shared.output_option("--output", "-o", metavar="FILE.json", help="Default: standard output.")
 def export(session: Session, run: str, output: str | None) -> None:
     """Print every number of a run's model, as JSON."""
+    run = session.run_id(run)
     if output:
         _wrote(session, session.client.export(run, output))
     else:

@@ -31,8 +31,11 @@ def runs(session: Session, whole: bool) -> None:
 @shared.all_option
 @shared.output_option("--features", metavar="FILE.csv", help="Write every column's status, scores and reason.")
 def show(session: Session, run: str, whole: bool, features: str | None) -> None:
-    """Show a run's result. RUN is its id, or the start of it."""
-    found = session.client.run(run)
+    """Show a run's result.
+
+    RUN is its id, the start of its id, or `last`.
+    """
+    found = session.client.run(session.run_id(run))
     present(session, found, whole=whole)
     if features:
         say(f"Wrote {found.to_csv(features)}", aside=True)
@@ -48,8 +51,8 @@ def watch(session: Session, run: str | None) -> None:
     if run is None:
         _watch_all(session)
     elif not session.as_json:
-        conclude(session, lambda: session.client.wait(run, progress=True))
-    elif not session.client.wait(run, on_event=print_json).succeeded:
+        conclude(session, lambda: session.client.wait(session.run_id(run), progress=True))
+    elif not session.client.wait(session.run_id(run), on_event=print_json).succeeded:
         sys.exit(INTERRUPTED)
 
 
@@ -64,7 +67,7 @@ def cancel(session: Session, run: str) -> None:
 @shared.run_argument
 def resume(session: Session, run: str) -> None:
     """Finish a cancelled or interrupted run."""
-    conclude(session, lambda: session.client.resume(run, progress=True))
+    conclude(session, lambda: session.client.resume(session.run_id(run), progress=True))
 
 
 def _watch_all(session: Session) -> None:

@@ -7,32 +7,33 @@ import click
 from featsift.cli import options as shared
 from featsift.cli.completion import complete_run, complete_selector, complete_series
 from featsift.cli.ending import conclude
+from featsift.cli.help import EVALUATION, OUTPUT, SERIES, under
 from featsift.cli.session import Session, command, say
 
-UINT32 = 2**32 - 1
+evaluation_option, series_option = under(EVALUATION), under(SERIES)
 
 problem_options = shared.together(
     shared.data_argument,
     click.option("--target", "-t", metavar="COL", multiple=True, help="The column to predict; may repeat."),
-    click.option("-k", type=click.IntRange(1, UINT32), metavar="N", help="How many columns. Default: chosen for you."),
+    click.option("-k", type=click.IntRange(1), metavar="N", help="How many columns. Default: chosen for you."),
 )
 
 run_options = shared.together(
-    click.option("--seed", type=click.IntRange(0, UINT32), metavar="N", help="Default: 0."),
+    click.option("--seed", type=click.IntRange(0), metavar="N", help="Default: 0."),
     click.option("--keep", metavar="COL", multiple=True, help="Force a column into the selection."),
     click.option("--exclude", metavar="COL", multiple=True, help="Leave a column out."),
     click.option("--task", type=click.Choice(["classification", "regression"]), help="Default: from the target."),
     click.option("--weight", metavar="COL", help="A column of row weights."),
-    click.option("--group", metavar="COL", help="Keep each group, such as a patient, within one fold."),
-    click.option("--time", metavar="COL", help="Run the folds forward along this column."),
-    click.option("--score", metavar="NAME", help="The score to judge by. Default: balanced_accuracy or r2."),
-    click.option("--model", metavar="NAME", help="The model that judges and predicts."),
+    evaluation_option("--group", metavar="COL", help="Keep each group, such as a patient, within one fold."),
+    evaluation_option("--time", metavar="COL", help="Run the folds forward along this column."),
+    evaluation_option("--score", metavar="NAME", help="The score to judge by. Default: balanced_accuracy or r2."),
+    evaluation_option("--model", metavar="NAME", help="The model that judges and predicts."),
     click.option(
         "--time-limit", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Stop with the best so far."
     ),
     shared.output_option("--output", "-o", table=True, help="Write the selected columns and the target."),
     shared.output_option("--report", metavar="FILE.html", help="Write a report."),
-    click.option("--detach", is_flag=True, help="Print the run's id and leave it to the server."),
+    under(OUTPUT)("--detach", is_flag=True, help="Print the run's id and leave it to the server."),
 )
 
 
@@ -42,12 +43,12 @@ run_options = shared.together(
 @click.option(
     "--set", "params", metavar="KEY=VALUE", multiple=True, callback=shared.parameters, help="A selector's parameter."
 )
-@click.option("--evaluate", is_flag=True, help="Score the selection on held-out rows.")
+@evaluation_option("--evaluate", is_flag=True, help="Score the selection on held-out rows.")
 @run_options
-@click.option("--series", metavar="NAME", shell_complete=complete_series, help="Add a period to this series.")
-@click.option("--period", metavar="LABEL", help="The period's label. Default: its number.")
-@click.option("--period-column", metavar="COL", help="Replay the periods that this column names.")
-@click.option("--from-run", metavar="RUN", shell_complete=complete_run, help="Start the series from a run's picks.")
+@series_option("--series", metavar="NAME", shell_complete=complete_series, help="Add a period to this series.")
+@series_option("--period", metavar="LABEL", help="The period's label. Default: its number.")
+@series_option("--period-column", metavar="COL", help="Replay the periods that this column names.")
+@series_option("--from-run", metavar="RUN", shell_complete=complete_run, help="Start the series from a run's picks.")
 @shared.reading_options
 def select(session: Session, **options: Any) -> None:
     """Select the columns that predict a target.
@@ -72,7 +73,7 @@ def select(session: Session, **options: Any) -> None:
 @click.option(
     "--set", "params", metavar="SELECTOR.KEY=VALUE", multiple=True, callback=shared.parameters, help="A parameter."
 )
-@click.option("--evaluate", is_flag=True, hidden=True)  # a comparison always does
+@evaluation_option("--evaluate", is_flag=True, hidden=True)  # a comparison always does
 @run_options
 @shared.reading_options
 def compare(session: Session, params: dict[str, Any], **options: Any) -> None:
@@ -98,6 +99,8 @@ def _run(session: Session, data: Any, output: str | None, report: str | None, de
         raise click.UsageError("--detach writes no files: use `transform` or `report` when the run has ended.")
     shared.refuse_overwriting(data, output, report)
     options["reading"] = shared.take_reading(options)
+    if options.get("from_run"):
+        options["from_run"] = session.run_id(options["from_run"])
     if detach:
         run = session.client.start(data, **options)
         session.answer(run.message, run.id)

@@ -4,10 +4,13 @@ import json
 import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from featsift.cli.help import CONNECTION, OUTPUT, Command, Option
+from featsift.errors import NotFoundError
 
 if TYPE_CHECKING:
     from featsift.client import Client
@@ -38,6 +41,14 @@ class Session:
 
         return context.with_resource(Client(embedded.address, embedded.token, tls=False))
 
+    def run_id(self, given: str) -> str:
+        """`last` stands for the newest run."""
+        if given != "last":
+            return given
+        if newest := self.client.runs(limit=1):
+            return str(newest[0].id)
+        raise NotFoundError("there is no run yet; start one with `featsift select`", reason="NO_RUN")
+
     def answer(self, for_programs: Any, for_people: "Callable[[], Iterable[Block]] | str") -> None:
         """Prints a message (or a dict with messages in it) as JSON, or else a view or a sentence."""
         if self.as_json:
@@ -64,12 +75,13 @@ def command(*, needs_worker: bool = False) -> Callable[[Callable[..., None]], cl
         def run(server: str | None, tls: bool | None, ca_file: str | None, as_json: bool, **arguments: Any) -> None:
             function(Session(server, tls, ca_file, as_json, needs_worker), **arguments)
 
-        made = click.command()(run)
+        made = click.command(cls=Command)(run)
+        connection = partial(Option, heading=CONNECTION)
         made.params += [
-            click.Option(["--json", "as_json"], is_flag=True, help="Print JSON, for programs."),
-            click.Option(["--server"], metavar="HOST:PORT", envvar="FEATSIFT_SERVER", help="Default: a private one."),
-            click.Option(["--tls/--no-tls"], default=None, help="Default: on for another machine."),
-            click.Option(["--ca-file"], type=click.Path(), help="The authority of the server's certificate."),
+            Option(["--json", "as_json"], is_flag=True, heading=OUTPUT, help="Print JSON, for programs."),
+            connection(["--server"], metavar="HOST:PORT", envvar="FEATSIFT_SERVER", help="Default: a private one."),
+            connection(["--tls/--no-tls"], default=None, help="Default: on for another machine."),
+            connection(["--ca-file"], type=click.Path(), help="The authority of the server's certificate."),
         ]
         return made
 

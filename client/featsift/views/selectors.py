@@ -63,6 +63,4 @@ def _values(field: dict[str, Any], schema: dict[str, Any]) -> str:
 
 def _literal(value: Any) -> str:
     """As it would be typed after --set KEY=."""
-    if isinstance(value, list) and value and all(isinstance(each, str) for each in value):
-        return ",".join(value)
     return value if isinstance(value, str) else json.dumps(value)
