@@ -1,6 +1,7 @@
 """The engine's side of the SDK's Context."""
 
 import hashlib
+import os
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from featsift_engine.monitor import Monitor, Progress
 from featsift_engine.params import resolve_params
 from featsift_engine.registry import Registry, installed
 from featsift_engine.selecting import run_selector
+from featsift_engine.settings import Judge
 from featsift_sdk import Distance, Ints, Predictor, Problem, Selection, Sensitivity, Stopped
 
 
@@ -27,6 +29,7 @@ class RunState:
     names: Sequence[str] = ()  # of the columns that `best` counts in
     best: Selection | None = None
     fraction: float = 0.0
+    cluster: str = field(default_factory=lambda: os.environ.get("FEATSIFT_DASK", ""))  # a Dask scheduler's address
 
     @property
     def out_of_time(self) -> bool:
@@ -40,6 +43,7 @@ class RunContext:
     start: float = 0.0
     stop: float = 1.0
     is_top: bool = True  # only the top call sets the run's best so far
+    judge: Judge = field(default_factory=Judge)
 
     @cached_property
     def rng(self) -> np.random.Generator:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from featsift_engine.answer import Answer, answer
+from featsift_engine.answer import Answer, answer, with_cautions
 from featsift_engine.context import RunContext, RunState
 from featsift_engine.features import describe_all, describe_offered
 from featsift_engine.kinds import Kind, kind_of
@@ -22,10 +22,14 @@ from featsift_sdk import Notice, Stopped
 def run(table: pa.Table, settings: Settings, monitor: Monitor | None = None, declared: Collection[str] = ()) -> Outcome:
     """`settings` name columns exactly; `declared` columns had their kind set by the user."""
     context = start(settings, monitor)
-    prepared = prepare_arrow(table, settings, declared=declared)
-    context.run.names = prepared.problem.names
+    return run_prepared(table, settings, prepare_arrow(table, settings, declared=declared), context)
+
+
+def run_prepared(table: pa.Table, settings: Settings, prepared: Prepared, context: RunContext) -> Outcome:
+    context.run.names, context.run.best = prepared.problem.names, None
     try:
-        return describe(table, settings, prepared, answer(prepared.problem, settings, context))
+        answered = with_cautions(answer(prepared.problem, settings, context), prepared.problem, context)
+        return describe(table, settings, prepared, answered)
     except Stopped:
         return _best_so_far(context.run, prepared, lambda best: describe(table, settings, prepared, best))
 
@@ -55,7 +59,8 @@ def describe(table: pa.Table, settings: Settings, prepared: Prepared, answered: 
     if dates and answered.evaluation and not settings.time:
         message = f'Are the rows ordered by "{dates[0]}"? Then name it with --time: shuffled folds flatter the score.'
         warnings.append(Notice("DATE_WITHOUT_ROLE", message))
-    return Outcome(result, features, warnings)
+    carry = {} if selection.carry is None else dict(zip(problem.names, selection.carry.tolist(), strict=True))
+    return Outcome(result, features, warnings, carry)
 
 
 def column_kinds(table: pa.Table) -> dict[str, Kind]:

@@ -15,8 +15,8 @@ USEFUL_CLASS_SIZE = 10
 
 def run_selector(selector: Selector[Any], problem: Problem, params: BaseModel, context: Context) -> Selection:
     accepts = selector.accepts(params)
-    if problem.weights is not None and not accepts.weights:
-        raise Refusal("WEIGHTS_UNSUPPORTED", f"{selector.name} cannot use row weights; leave out --weight")
+    if problem.weights is not None:
+        check_weights(selector, params)
     notes = []
     if not accepts.missing and not np.may_share_memory(problem.imputed().values, problem.values):
         problem = _without_gaps(problem)
@@ -41,6 +41,11 @@ def run_selector(selector: Selector[Any], problem: Problem, params: BaseModel, c
         selection = settle(_merge(each), problem, selector.name)
         notes.append(f"{selector.name} took the {count} targets one by one, and its picks for them were merged.")
     return replace(selection, notes=[*notes, *selection.notes])
+
+
+def check_weights(selector: Selector[Any], params: BaseModel) -> None:
+    if not selector.accepts(params).weights:
+        raise Refusal("WEIGHTS_UNSUPPORTED", f"{selector.name} cannot use row weights; leave out --weight")
 
 
 def _without_gaps(problem: Problem) -> Problem:

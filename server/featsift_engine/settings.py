@@ -32,3 +32,12 @@ class Settings:
     period: str = ""
     period_column: str = ""
     from_run: str = ""
+
+
+@dataclass(frozen=True)
+class Judge:
+    """What scores a set of columns."""
+
+    score: str = ""  # empty for the usual one of each target
+    model: str = DEFAULT_MODEL
+    params: Mapping[str, Any] = field(default_factory=dict)  # the model's

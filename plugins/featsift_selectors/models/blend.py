@@ -36,7 +36,9 @@ class Blend(Learner):
 def _best_shares(examples: Examples, rng: np.random.Generator) -> Floats:
     chosen = rng.permutation(len(examples))[:TRIAL_ROWS]
     held, rest = examples.take(chosen[: len(chosen) // 3]), examples.take(chosen[len(chosen) // 3 :])
-    misses = [(member.learn(rest, rng)(held.rows) - held.outputs) * np.sqrt(held.weights)[:, None] for member in MEMBERS]
+    misses = [
+        (member.learn(rest, rng)(held.rows) - held.outputs) * np.sqrt(held.weights)[:, None] for member in MEMBERS
+    ]
     flat = np.reshape(misses, (len(MEMBERS), -1))
     errors = np.einsum("mi,ij,mj->m", MIXES, flat @ flat.T, MIXES)
     # Uneven shares must earn their place, the more so the fewer rows were held back.

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from featsift_sdk import Floats, Selection
+
 
 @dataclass(frozen=True)
 class SizeScore:
@@ -38,3 +40,18 @@ class Standing:
     folds_done: int = 0
     winner: bool = False
     remark: str = ""  # why it was dropped, or how it failed
+
+
+@dataclass(frozen=True)
+class Findings:
+    evaluation: Evaluation | None = None
+    leaderboard: Sequence[Standing] = ()
+    pick_rates: Floats | None = None  # (columns,): the share of folds that picked each
+    worths: Floats | None = None  # (columns,): the score lost when a pick is dropped; NaN for other columns
+
+
+@dataclass(frozen=True)
+class JudgedSelection(Selection):
+    """A selection that comes with its evaluation."""
+
+    findings: Findings = Findings()

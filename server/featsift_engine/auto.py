@@ -1,0 +1,67 @@
+"""`auto`: race the selectors on this table, and take the winner's picks."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from featsift_engine.settings import DEFAULT_SELECTOR
+from featsift_sdk import Accepts, Context, Problem, Selection, Selector
+
+if TYPE_CHECKING:
+    from featsift_engine.context import RunContext
+    from featsift_engine.evaluation.contestants import Contestant
+
+# An earlier one wins a tie.
+CANDIDATES = ["ga", "jmi", "mrmr", "cmim", "relieff", "importance", "anova"]
+# A search runs once for each fold and starts from good picks, so it gets less work than it would alone.
+EFFORT: dict[str, dict[str, Any]] = {"ga": {"rows": 1000, "generations": 30, "patience": 8}}
+FINAL_ROWS = 100_000
+
+
+def _split(given: Any) -> Any:
+    return [name.strip() for name in given.split(",") if name.strip()] if isinstance(given, str) else given
+
+
+class Params(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    candidates: Annotated[list[str], BeforeValidator(_split)] = Field(
+        CANDIDATES, min_length=1, description="The selectors to race. An earlier one wins a tie."
+    )
+    folds: int = Field(5, ge=2, le=50, description="How many folds they race on.")
+    rows: int = Field(
+        0, ge=0, description="Race on a sample of about so many rows; 0 for 5,000 to 12,000, by the table's size."
+    )
+
+
+class Auto(Selector[Params]):
+    """Races several selectors on held-out rows, and takes the winner's picks at the smallest size that does as well."""
+
+    name = DEFAULT_SELECTOR
+
+    def accepts(self, params: Params) -> Accepts:
+        return Accepts(missing=True, numeric_target=True, several_targets=True, weights=True)
+
+    def select(self, problem: Problem, params: Params, context: Context) -> Selection:
+        context.report(0, "making folds")
+        # The registry imports this module, and these import the registry.
+        from featsift_engine.context import RunContext
+        from featsift_engine.evaluation.contest import compete
+        from featsift_engine.evaluation.course import lay_out
+        from featsift_engine.evaluation.records import JudgedSelection
+
+        assert isinstance(context, RunContext)
+        contestants = [_contestant(name, context) for name in dict.fromkeys(params.candidates)]
+        rows = params.rows or int(np.clip(problem.row_count // 20, 5000, 12_000))
+        course = lay_out(problem, context, rows, params.folds)
+        final = problem.sample(context.part("sample").rng, max(FINAL_ROWS, rows))
+        selection, findings = compete(final, course, contestants, context, knockout=True)
+        return JudgedSelection(**vars(selection), findings=findings)
+
+
+def _contestant(name: str, context: "RunContext") -> "Contestant":
+    from featsift_engine.evaluation.contestants import SEEDS_PARAMETER, Contestant
+
+    takes_seeds = SEEDS_PARAMETER in context.run.registry.selector(name).params_type.model_fields
+    return Contestant(name, EFFORT.get(name, {}), seeded=takes_seeds)

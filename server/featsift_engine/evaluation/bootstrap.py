@@ -1,0 +1,87 @@
+"""Choosing among out-of-fold predictions, and what the choice is worth on rows that had no say in it.
+
+The correction is that of Tsamardinos, Greasidou and Borboudakis (Machine Learning 107, 2018).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from featsift_engine.evaluation.course import Course
+from featsift_sdk import Bools, Floats, Ints
+
+CLEAR_LOSS = 2.5  # standard errors
+
+
+class Estimate(NamedTuple):
+    score: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Draws:
+    """The scores of some sets of predictions: on all the rows, on those that each draw took, and on those it left."""
+
+    whole: Floats  # (sets,)
+    taken: Floats  # (draws, sets)
+    left: Floats  # (draws, sets)
+
+    def only(self, sets: Ints | Sequence[int]) -> "Draws":
+        return Draws(self.whole[sets], self.taken[:, sets], self.left[:, sets])
+
+    @property
+    def errors(self) -> Floats:
+        errors: Floats = self.taken.std(axis=0)
+        return errors
+
+    def choice(self, sizes: Floats) -> int:
+        return int(self._choose(self.whole[None], sizes)[0])
+
+    def of_choice(self, sizes: Floats) -> Floats:
+        """(draws,): each draw chooses by the rows that it took, and is scored on those that it left."""
+        return self.left[np.arange(len(self.left)), self._choose(self.taken, sizes)]
+
+    def estimate(self, sizes: Floats) -> Estimate:
+        scores = self.of_choice(sizes)
+        low, high = np.quantile(scores, [0.025, 0.975]).tolist()
+        mean = float(scores.mean())
+        return Estimate(mean, min(low, mean), max(high, mean))
+
+    def each(self) -> list[Estimate]:
+        return [self.only([place]).estimate(np.ones(1)) for place in range(len(self.whole))]
+
+    def clear_losers(self, sizes: Floats) -> Bools:
+        """Far behind the best, row for row; and if smaller than it, unlikely to end within its standard error."""
+        best = int(self.whole.argmax())
+        gaps, noise = self.whole[best] - self.whole, (self.taken[:, [best]] - self.taken).std(axis=0)
+        losers: Bools = gaps > CLEAR_LOSS * noise + 1e-12
+        return losers & ((sizes >= sizes[best]) | (gaps > self.errors[best] + noise))
+
+    def _choose(self, scores: Floats, sizes: Floats) -> Ints:
+        """The smallest size within one standard error of the best; of that size the best, and then the first."""
+        floors = scores.max(axis=1) - self.errors[scores.argmax(axis=1)]
+        smallest = np.where(scores >= floors[:, None], sizes, np.inf).min(axis=1)
+        chosen: Ints = np.where(sizes == smallest[:, None], scores.round(12), -np.inf).argmax(axis=1)
+        return chosen
+
+
+class Bootstrap:
+    """Draws the tested rows of some folds, bundle by bundle."""
+
+    def __init__(self, course: Course, folds: Sequence[int], rng: np.random.Generator) -> None:
+        self.course, self.rows = course, course.tested(folds)
+        distinct, bundles = np.unique(course.folds.bundles[self.rows], return_inverse=True)
+        count, draws = len(distinct), int(np.clip(500_000 // len(self.rows), 200, 500))
+        picks = rng.integers(count, size=(draws, count)) + count * np.arange(draws)[:, None]
+        counts = np.bincount(picks.ravel(), minlength=draws * count).reshape(draws, count)[:, bundles]
+        self.counts = np.vstack([np.ones(len(self.rows)), counts, counts == 0], dtype=np.float32)
+
+    def draws(self, predictions: Sequence[Floats]) -> Draws:
+        scores = self.course.score(self.rows, predictions, self.counts)
+        whole = np.nan_to_num(scores[0])
+        taken, left = np.split(np.where(np.isfinite(scores[1:]), scores[1:], whole), 2)
+        # The rows left often lack a small class, which shifts a score by itself; only the choosing should.
+        return Draws(whole, taken, np.minimum(left - left.mean(axis=0) + whole, np.maximum(left.max(axis=0), whole)))

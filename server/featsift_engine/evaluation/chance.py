@@ -1,0 +1,78 @@
+"""Telling signal from chance, without running a selector again."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from featsift_sdk import Floats, Ints, Notice, Problem, Selection, Target, blocks
+
+CELLS = 10  # of a column, missing included
+
+
+def no_signal(selection: Selection, problem: Problem, evidence: str, may_empty: bool) -> Selection:
+    """Warn, and without k keep only the forced columns."""
+    outcome = "These picks may be noise."
+    if problem.k is None and may_empty:
+        kept = [reason for reason in selection.reasons if reason.selected]
+        selection, outcome = replace(selection, size=len(problem.forced), reasons=kept), "No column was chosen."
+    others = [notice for notice in selection.warnings if notice.code != "NO_SIGNAL"]
+    warning = Notice("NO_SIGNAL", f"No signal: nothing predicts the target better than chance; {evidence}. {outcome}")
+    return replace(selection, warnings=[warning, *others])
+
+
+def some_column_tells(problem: Problem, risk: float, first: Ints | None = None) -> bool:
+    """Whether a G-test ties any one column to a target, allowing for their numbers. `first` are likely ones."""
+    needed = math.log(problem.column_count * len(problem.targets) / risk)
+    columns = np.arange(problem.column_count)
+    groups = [columns[block] for block in blocks(len(columns), (1 << 18) // problem.row_count)]
+    for group in groups if first is None else [*first[:3, None], *groups]:
+        cells = _cells(problem.values[:, group], problem.levels[group])
+        if any((_surprise(cells, target.as_classes()) > needed).any() for target in problem.targets):
+            return True
+    return False
+
+
+def beyond_luck(score: float, target: Target, size: int, column_count: int) -> bool:
+    """Whether a held-out balanced accuracy or R² is more than the luckiest of all subsets of a size would reach."""
+    subsets = math.lgamma(column_count + 1) - math.lgamma(size + 1) - math.lgamma(column_count - size + 1)
+    if target.is_numeric:
+        surprise = -(len(target.values) - 3) / 2 * math.log(max(1 - score, 1e-3))
+    else:
+        sizes = target.class_sizes[target.class_sizes > 0]
+        rows, chance, score = len(sizes) ** 2 / (1 / sizes).sum(), 1 / len(sizes), min(score, 1 - 1e-9)
+        if score <= chance:
+            return False
+        surprise = rows * (score * math.log(score / chance) + (1 - score) * math.log((1 - score) / (1 - chance)))
+    return bool(surprise > subsets + math.log(100))
+
+
+def _cells(values: Floats, levels: Ints) -> Ints:
+    """Numbers by quartile, with a cell for the rows that tie on one; categories by code."""
+    ordered, present = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0)
+    cells = np.zeros(values.shape, np.intp)
+    for share in (0.25, 0.5, 0.75):
+        place, columns = (present * share).astype(np.intp), np.arange(len(levels))
+        cut = ordered[place, columns]
+        crowded = cut == ordered[np.maximum(place - 1, 0), columns]
+        cells += (values >= cut).astype(np.intp) + (crowded & (values > cut))
+    codes = np.nan_to_num(values[:, levels > 0]).astype(np.intp)
+    cells[:, levels > 0] = codes % (CELLS - 1)
+    cells[np.isnan(values)] = CELLS - 1
+    return cells
+
+
+def _surprise(cells: Ints, target: Target) -> Floats:
+    """For each column, about −ln of the chance of so large a G: Wilson and Hilferty's root, then a normal tail."""
+    (rows, count), classes = cells.shape, target.class_count
+    keys = (np.arange(count) * CELLS + cells) * classes + target.values[:, None]
+    table = np.bincount(keys.ravel(), minlength=count * CELLS * classes).reshape(count, CELLS, classes)
+    by_cell, by_class = table.sum(axis=2), table.sum(axis=1)
+    expected = by_cell[:, :, None] * by_class[:, None, :] / rows
+    g = 2 * (table * np.log(np.maximum(table, 1) / np.maximum(expected, 1e-300))).sum(axis=(1, 2))
+    cell_count, class_count = (by_cell > 0).sum(axis=1), (by_class > 0).sum(axis=1)
+    freedom = np.maximum((cell_count - 1) * (class_count - 1), 1)
+    g /= 1 + (cell_count + 1) * (class_count + 1) / (6 * rows)  # Williams's correction for small tables
+    z = np.maximum((np.cbrt(g / freedom) - 1 + 2 / (9 * freedom)) / np.sqrt(2 / (9 * freedom)), 1e-9)
+    surprise: Floats = z**2 / 2 + np.log(z * math.sqrt(2 * math.pi))
+    return surprise

@@ -1,0 +1,72 @@
+"""Columns that alone predict the target too well to be believed."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from featsift_engine.context import RunContext
+from featsift_engine.evaluation.chance import beyond_luck
+from featsift_engine.settings import Judge
+from featsift_sdk import Floats, Ints, Notice, Problem, Refusal, Target, best_first, blocks
+
+LEAK_SCORE = 0.97
+ROUGH = 0.2  # a column passes the first look if neighbours along it differ by less than this share of chance
+FIRST_LOOK_CELLS = 500_000
+MOST_SUSPECTS = 10
+MOST_TARGETS = 8
+
+
+def leak_warnings(problem: Problem, context: RunContext) -> list[Notice]:
+    """A quick look at every column names the suspects; only those are cross-validated."""
+    found: dict[str, float] = {}
+    for target in problem.targets[:MOST_TARGETS]:
+        asked = replace(problem, targets=(target,), k=None, weights=None, groups=None, times=None)
+        for column in _suspects(asked, context.part("suspects").rng).tolist():
+            score = _score_alone(asked, column, context.part(f"{target.name} from column {column}"))
+            if score >= LEAK_SCORE and beyond_luck(score, target, 1, problem.column_count):
+                found[problem.names[column]] = max(score, found.get(problem.names[column], 0))
+    if not found:
+        return []
+    listed = ", ".join(f'"{name}" ({score:.2f})' for name, score in sorted(found.items(), key=lambda pair: -pair[1]))
+    subject, them = ("This column alone predicts", "it") if len(found) == 1 else ("These columns each predict", "them")
+    message = (
+        f"{subject} the target almost perfectly on held-out rows: {listed}."
+        f" Will you know {them} at prediction time? If not, leave {them} out with --exclude."
+    )
+    return [Notice("SUSPECTED_LEAK", message)]
+
+
+def _score_alone(problem: Problem, column: int, context: RunContext) -> float:
+    from featsift_engine.evaluation.fixed import cross_validate
+
+    try:
+        return cross_validate(problem, np.array([column]), replace(context, judge=Judge()), most_rows=4000)
+    except Refusal:
+        return 0.0
+
+
+def _suspects(problem: Problem, rng: np.random.Generator) -> Ints:
+    target = problem.target
+    rows = _even_sample(target, int(np.clip(FIRST_LOOK_CELLS // problem.column_count, 100, 2000)), rng)
+    outcomes = target.values[rows]
+    by_chance = _difference(outcomes[:, None], outcomes[None, :200], target).mean()
+    roughness = np.empty(problem.column_count)
+    for block in blocks(problem.column_count, FIRST_LOOK_CELLS // len(rows)):
+        along = outcomes[np.argsort(problem.values[rows, block], axis=0, kind="stable")]
+        roughness[block] = _difference(along[1:], along[:-1], target).mean(axis=0)
+    # Even a perfect column changes class between one class and the next.
+    smoothest = best_first(-roughness)[:MOST_SUSPECTS]
+    return smoothest[roughness[smoothest] < ROUGH * by_chance + max(target.class_count - 1, 0) / len(rows)]
+
+
+def _difference(some: Floats, others: Floats, target: Target) -> Floats:
+    return (some - others) ** 2 if target.is_numeric else np.not_equal(some, others).astype(np.float32)
+
+
+def _even_sample(target: Target, count: int, rng: np.random.Generator) -> Ints:
+    """Shuffled rows, about as many from each class."""
+    rows = rng.choice(len(target.values), min(len(target.values), 50 * count), replace=False)
+    if target.is_numeric:
+        return rows[:count]
+    labels = np.flatnonzero(target.class_sizes)[: count // 10]
+    return rng.permutation(np.concatenate([rows[target.values[rows] == at][: count // len(labels)] for at in labels]))
