@@ -49,6 +49,7 @@ class Outcome:
     result: Result | None  # none if it was stopped before there was any answer
     features: Sequence[Feature] = ()
     warnings: Sequence[Notice] = ()
+    carry: Mapping[str, float] = field(default_factory=dict)  # the Selection's, by name
     stopped: bool = False  # asked to stop, so that the result is the best so far
     out_of_time: bool = False
     periods: Sequence[Period] = ()  # to add to the series

@@ -27,3 +27,15 @@ class OverLimit(RequestError):
 
 class Unavailable(RequestError):
     """It is sound, but the server cannot serve it now."""
+
+
+class Exhausted(RequestError):
+    """The server has no room for it: the disk or the queue is full."""
+
+
+class Unauthenticated(RequestError):
+    """It carries no token that this server knows."""
+
+
+class Forbidden(RequestError):
+    """Its token does not allow it."""

@@ -1,0 +1,57 @@
+"""Cutting a table into periods, and telling one period's rows from another's."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from featsift_engine.columns import as_codes, as_numbers, codes_of_numbers, label_text
+from featsift_engine.kinds import Kind, kind_of
+from featsift_sdk import Ints, Refusal
+
+MOST_PERIODS = 10_000
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def rows_by_period(table: pa.Table, name: str) -> dict[str, Ints]:
+    """In order of date or number; text labels in order of first appearance."""
+    kind = kind_of(table[name].type)
+    ordered = kind in (Kind.NUMBER, Kind.TIME)
+    codes, values = codes_of_numbers(as_numbers(table[name])) if ordered else as_codes(table[name])
+    if lost := int(np.isnan(codes).sum()):
+        raise Refusal("MISSING_PERIOD", f'the period column "{name}" has no value in {lost:,} of its rows')
+    if len(values) > MOST_PERIODS:
+        message = f'the period column "{name}" has {len(values):,} values; a file may hold {MOST_PERIODS:,} periods'
+        raise Refusal("TOO_MANY_PERIODS", message)
+    rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes.astype(np.intp)))[:-1])
+    labelled = list(zip(map(_date_text if kind is Kind.TIME else label_text, values), rows, strict=True))
+    return dict(labelled if ordered else sorted(labelled, key=lambda pair: pair[1][0]))
+
+
+def take(table: pa.Table, rows: Ints) -> pa.Table:
+    if rows[-1] - rows[0] + 1 == len(rows):
+        return table.slice(rows[0], len(rows))
+    return table.take(pa.Array.from_buffers(pa.int64(), len(rows), [None, pa.py_buffer(rows.astype(np.int64))]))
+
+
+def fingerprint(table: pa.Table, ignored: Sequence[str]) -> str:
+    """The same for the same cells, whatever the file's format and the order of its columns."""
+    digest = hashlib.sha256()
+    for name in sorted(set(table.column_names) - set(ignored)):
+        labels: list[Any] = []
+        if kind_of(table[name].type) in (Kind.NUMBER, Kind.TIME):
+            values = as_numbers(table[name])
+        else:
+            values, labels = as_codes(table[name])
+        digest.update(json.dumps([name, *map(label_text, labels)]).encode())
+        digest.update(np.where(np.isnan(values), np.nan, values + 0.0).tobytes())
+    return digest.hexdigest()[:32]
+
+
+def _date_text(seconds: float) -> str:
+    moment = (EPOCH + timedelta(seconds=seconds)).replace(tzinfo=None)
+    return moment.isoformat(" ").removesuffix(" 00:00:00")

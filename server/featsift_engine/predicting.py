@@ -1,0 +1,101 @@
+"""Refitting a run's model from its record, and applying it to other rows."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from featsift_engine.checking import model_of
+from featsift_engine.columns import as_codes, as_numbers, label_text
+from featsift_engine.kinds import Kind, kind_of
+from featsift_engine.periods import rows_by_period, take
+from featsift_engine.prepare import prepare_arrow
+from featsift_engine.run import start
+from featsift_engine.settings import Settings
+from featsift_sdk import Floats, Predictor, Refusal, Target
+
+
+@dataclass(frozen=True)
+class Fitted:
+    model: str
+    columns: Sequence[str]
+    categories: Mapping[str, Sequence[Any]]  # labels by code
+    predictors: Sequence[tuple[Target, Predictor]]
+
+    def predict(self, table: pa.Table, with_scores: bool) -> pa.Table:
+        """`table` has all of `columns`. With several targets, each name that is made ends in its target's."""
+        rows = np.column_stack([self._coded(name, table[name]) for name in self.columns])
+        made = {}
+        for target, predictor in self.predictors:
+            of = f"_{target.name}" if len(self.predictors) > 1 else ""
+            guesses = pa.array(predictor.predict(rows))
+            made[f"prediction{of}"] = guesses if target.is_numeric else pa.array(target.labels).take(guesses)
+            if with_scores:
+                scores = None if target.is_numeric else predictor.class_scores(rows)
+                if scores is None:
+                    raise Refusal("NO_SCORES", f'{self.model} has no class scores for "{target.name}"; drop --scores')
+                for label, column in zip(target.labels, scores.T, strict=True):
+                    made[f"{predictor.score_kind}{of}_{label_text(label)}"] = pa.array(column)
+        return pa.table(made)
+
+    def export(self) -> dict[str, Any]:
+        (target, predictor), *others = self.predictors
+        if others or (numbers := predictor.export()) is None:
+            what = "a model of several targets" if others else f'the model "{self.model}"'
+            raise Refusal("NOT_EXPORTABLE", f"{what} cannot be exported; use predict, or run with --model scale-bound")
+        return numbers | {"columns": self.columns, "classes": target.labels, "categories": self.categories}
+
+    def _coded(self, name: str, column: pa.ChunkedArray) -> Floats:
+        """As the column was coded for fitting. An unseen category is missing."""
+        is_number = kind_of(column.type) in (Kind.NUMBER, Kind.TIME)
+        if is_number and name not in self.categories:
+            values = as_numbers(column)
+            return np.where(np.isfinite(values), values, np.nan)
+        codes, labels = as_codes(column) if not pa.types.is_null(column.type) else (as_numbers(column), [])
+        if name in self.categories:
+            known = _code_by_label(self.categories[name], as_numbers=is_number)
+            meanings = [known.get(label_text(label), np.nan) for label in labels]
+        else:
+            meanings = [_number(name, label) for label in labels]
+        return np.array([*meanings, np.nan])[np.nan_to_num(codes, nan=len(labels)).astype(np.intp)]
+
+
+def fit(table: pa.Table, settings: Settings, selected: Sequence[str], period: str, declared: Collection[str]) -> Fitted:
+    """On the rows that the run selected on: for a replay, those of the `period` that its result describes."""
+    if not selected:
+        raise Refusal("NOTHING_SELECTED", "the run selected no columns, so there is nothing to predict from")
+    if settings.period_column:
+        table = take(table, rows_by_period(table, settings.period_column)[period])
+    prepared = prepare_arrow(table, settings, declared=declared, protected=selected)
+    place = {name: column for column, name in enumerate(prepared.problem.names)}
+    names = [name for name in selected if name in place]
+    context = start(replace(settings, time_limit_seconds=0), None)
+    model, params = model_of(settings, context.run.registry)
+    columns = np.array([place[name] for name in names], np.intp)
+    predictors = [
+        (target, context.fit(model, replace(prepared.problem, targets=(target,)), columns, params))
+        for target in prepared.problem.targets
+    ]
+    return Fitted(model, names, {name: prepared.labels[name] for name in names if name in prepared.labels}, predictors)
+
+
+def _code_by_label(labels: Sequence[Any], as_numbers: bool) -> dict[str, float]:
+    """A table that was read by itself may hold the number 1 where the run's had the code `01`."""
+    known = {label_text(label): float(code) for code, label in enumerate(labels)}
+    for code, label in enumerate(labels if as_numbers else ()):
+        with suppress(ValueError):
+            known.setdefault(label_text(float(label)), code)
+    return known
+
+
+def _number(name: str, label: Any) -> float:
+    try:
+        number = float(label)
+    except ValueError:
+        raise Refusal(
+            "NOT_A_NUMBER", f'the column "{name}" held numbers in the run, but here it holds "{label}"'
+        ) from None
+    return number if np.isfinite(number) else np.nan

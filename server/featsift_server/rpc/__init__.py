@@ -1,0 +1,1 @@
+"""gRPC and protobuf. A method converts its request, calls one function, and converts back."""

@@ -1,0 +1,1 @@
+"""All SQL. Each function is one short transaction, or says why it is several."""

@@ -1,0 +1,32 @@
+"""`python -P -m featsift_server.worker`: one job after another, until the pipe closes."""
+
+import ctypes
+import gc
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from featsift_server.worker.link import Link
+
+PR_SET_PDEATHSIG = 1
+
+
+def main() -> None:
+    link = Link()
+    if sys.platform == "linux":
+        # The pipe's closing goes unnoticed while C code holds the GIL; this signal does not.
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        with suppress(OSError):  # when memory runs out, the kernel should end a worker and not the server
+            Path("/proc/self/oom_score_adj").write_text("800")
+    gc.disable()  # imports make many objects and no garbage
+    from featsift_server.worker import jobs
+
+    jobs.warm_up()
+    gc.freeze()
+    gc.enable()
+    while True:
+        jobs.do_next(link)
+
+
+main()
