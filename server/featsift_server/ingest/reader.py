@@ -1,14 +1,19 @@
-"""From a file to a stored table."""
+"""From a file to a stored table: `formats` finds the table, `cells` reads its text, and `columns` decides kinds."""
 
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import pyarrow as pa
-import pyarrow.compute as pc
-from pyarrow import csv
-
-from featsift_engine.kinds import differs_in_nearly_every_row, kind_of
-from featsift_server.errors import Invalid
+from featsift_server.errors import Invalid, RequestError
+from featsift_server.ingest.columns.naming import unique_names
+from featsift_server.ingest.columns.review import Review
+from featsift_server.ingest.columns.wishes import Wishes
+from featsift_server.ingest.formats.opening import open_source
+from featsift_server.ingest.formats.source import Upload
+from featsift_server.ingest.limits import check_shape
+from featsift_server.ingest.options import checked
 from featsift_server.ingest.records import Column, Limits, ReadOptions, TableInfo
+from featsift_server.ingest.storing import Passes
 
 
 def read_table(
@@ -20,37 +25,33 @@ def read_table(
     name: str = "",
     like: TableInfo | None = None,
 ) -> TableInfo:
-    with source.open("rb") as file:
-        magic = file.read(4)
+    """Writes one compressed Arrow stream to `destination`, or raises `Invalid` or `OverLimit` and leaves nothing.
+
+    `name` is for messages. `like` is an earlier table, whose kinds, date order and missing spellings replace guesses.
+    """
     try:
-        if magic == b"PAR1":
-            from pyarrow import parquet
+        with TemporaryDirectory(dir=destination.parent) as scratch:
+            return _read(Upload(source, Path(scratch), checked(options), limits, like), destination)
+    except BaseException as error:
+        destination.unlink(missing_ok=True)
+        if isinstance(error, RequestError) and name:
+            raise type(error)(error.reason, f"{name}: {error}") from error
+        raise
 
-            form, table = "parquet", parquet.ParquetFile(source).read()
-        elif magic in (b"ARRO", b"\xff\xff\xff\xff"):
-            form, table = "arrow", (pa.ipc.open_file if magic == b"ARRO" else pa.ipc.open_stream)(source).read_all()
-        else:
-            form, table = (
-                "delimited",
-                csv.read_csv(source, convert_options=csv.ConvertOptions(strings_can_be_null=True)),
-            )
-    except pa.ArrowException as error:
-        raise Invalid("UNREADABLE_FILE", f"cannot read {name or 'the file'}: {error}") from error
-    table = pa.table([_stored(column) for column in table.columns], names=table.column_names)
-    with pa.ipc.new_stream(destination, table.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as writer:
-        writer.write_table(table)
+
+def _read(upload: Upload, destination: Path) -> TableInfo:
+    source = open_source(upload)
+    if not source.names:
+        raise Invalid("EMPTY_TABLE", "the table has no columns")
+    check_shape(upload.limits, 0, len(source.names))
+    names, renamings = unique_names(source.names)
+    wishes = Wishes.of(source, names, upload.options, upload.like)
+    survey, plan, profile = Passes(upload, source, names, wishes).store(destination)
+    review = Review(names, source, wishes, survey, plan, profile)
+    review.refuse_impossible_kinds()
     columns = [
-        Column(name, kind_of(column.type), column.null_count)
-        for name, column in zip(table.column_names, table.columns, strict=True)
+        Column(names[column], kind, missing, review.doubts.get(column, ""))
+        for column, kind, missing in zip(review.stored.tolist(), profile.kinds, profile.missing.tolist(), strict=True)
     ]
-    return TableInfo(table.num_rows, columns, ReadOptions(format=form))
-
-
-def _stored(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    if pa.types.is_date(column.type):
-        return column.cast(pa.timestamp("us"))
-    if column.type in (pa.string(), pa.large_string(), pa.string_view()):
-        column = column.cast(pa.string())
-        if not differs_in_nearly_every_row(pc.count_distinct(column).as_py(), len(column) - column.null_count):
-            return column.dictionary_encode()
-    return column
+    reading = replace(source.reading, date_order=review.date_order, missing=wishes.missing, kinds=wishes.overrides)
+    return TableInfo(profile.row_count, columns, reading, [*renamings, *source.notices, *review.notices()])

@@ -1,0 +1,60 @@
+"""Between Python, NumPy and Arrow by way of buffers, since PyArrow's own conversions import pandas."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from featsift_engine.columns import as_numbers
+from featsift_sdk import Bools, Floats
+
+
+def strings(texts: Sequence[str]) -> pa.Array:
+    joined = "".join(texts)
+    sizes = map(len, texts if joined.isascii() else (text.encode(errors="replace") for text in texts))
+    offsets = np.zeros(len(texts) + 1, np.int32)
+    np.cumsum(np.fromiter(sizes, np.int32, len(texts)), out=offsets[1:])
+    data = joined.encode(errors="replace")
+    return pa.Array.from_buffers(pa.string(), len(texts), [None, pa.py_buffer(offsets), pa.py_buffer(data)])
+
+
+def array(values: NDArray[Any], present: Bools | None = None) -> pa.Array:
+    """Numbers or booleans of any shape, flattened; null where not `present`."""
+    data = _bits(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values).reshape(-1))
+    validity = None if present is None or present.all() else _bits(present)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), values.size, [validity, data])
+
+
+def floats(values: pa.Array) -> Floats:
+    """Numbers, or strings that are nothing else, with NaN for null."""
+    return as_numbers(pa.chunked_array([values.cast(pa.float64(), safe=False)]))
+
+
+def bools(flags: pa.Array) -> Bools:
+    """False for null."""
+    truth, validity = (_unpacked(flags, buffer) for buffer in reversed(flags.buffers()))
+    return truth & validity
+
+
+def view(values: pa.Array, dtype: type) -> NDArray[Any]:
+    """The fixed-width values as they lie in memory; those under a null mean nothing."""
+    return np.frombuffer(values.buffers()[1] or b"", dtype, values.offset + len(values))[values.offset :]
+
+
+def split(flat: pa.Array, count: int) -> list[pa.Array]:
+    """`count` equal columns that lie end to end."""
+    length = len(flat) // max(count, 1)
+    return [flat.slice(index * length, length) for index in range(count)]
+
+
+def _bits(flags: Bools) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))
+
+
+def _unpacked(flags: pa.Array, buffer: pa.Buffer | None) -> Bools:
+    if buffer is None:
+        return np.ones(len(flags), bool)
+    bits = np.unpackbits(np.frombuffer(buffer, np.uint8), count=flags.offset + len(flags), bitorder="little")
+    return bits[flags.offset :].view(bool)

@@ -1,0 +1,81 @@
+"""Numbers as people write them: 1,234.5 or 1.234,5, with a currency or a percent sign, negative in brackets."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from featsift_sdk import Bools, Floats
+from featsift_server.ingest.arrays import array, bools, floats
+
+# These patterns mean the same to Python's `re` and to Arrow's RE2.
+_EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
+_SIGN = r"(?: ?(?:[$€£¥₹₩₽₺₪₫¢%]|R\$|US\$|USD|EUR|GBP|CHF|kr\.?|zł|Kč) ?)?"
+_DIGITS = rf"[.,]?[0-9](?:[0-9.,'’ ]*[0-9])?[.,]?{_EXPONENT}"
+_AMOUNT = f"{_SIGN}{_DIGITS}{_SIGN}"
+NUMBER = rf"^(?:[-+−]?{_AMOUNT}|{_SIGN}[-−]{_AMOUNT}|{_AMOUNT}-|{_SIGN}\({_AMOUNT}\){_SIGN})$"
+INFINITY = r"(?i)^[-+−]?inf(?:inity)?$"
+WITH_UNIT = rf"^[-+]?{_DIGITS} ?[^0-9 .,:+-]{{1,6}}$"
+_DECORATION = r"^[^0-9]*kr\.|^[^0-9.,]+|[^0-9]+$"
+_GROUPS = {".": "[,'’ ]", ",": "[.'’ ]"}  # by decimal mark
+EXACT = 2.0**53  # a float holds every whole number below this
+
+
+def plain(decimal: str) -> str:
+    """The numbers that a parser takes as they are, and that a float holds exactly if they are whole."""
+    return rf"^[-+]?(?:[0-9]{{1,15}}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+){_EXPONENT}$"
+
+
+def _written_with(decimal: str) -> str:
+    lakhs = "(?:,[0-9]{2})*" if decimal == "." else ""  # India writes 12,34,567
+    grouped = rf"[1-9][0-9]{{0,2}}{lakhs}(?:{_GROUPS[decimal]}[0-9]{{3}})+"
+    return rf"^(?:[0-9]*(?:[{decimal}][0-9]+)?{_EXPONENT}|{grouped}(?:[{decimal}][0-9]+)?)$"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Each word's value under either decimal mark; NaN where it has none."""
+
+    point: Floats
+    comma: Floats
+
+    @classmethod
+    def of(cls, words: pa.Array) -> "Numbers":
+        point, comma = np.full((2, len(words)), np.nan)
+        for pattern in (NUMBER, INFINITY):
+            found = matches(words, pattern)
+            if found.any():
+                written = words.filter(array(found))
+                sign = np.where(matches(written, r"^[^0-9]*[-−(]|-$"), -1.0, 1.0)
+                digits = pc.replace_substring_regex(written, _DECORATION, "")
+                for values, decimal in ((point, "."), (comma, ",")):
+                    values[found] = sign * (_values(digits, decimal) if pattern == NUMBER else np.inf)
+        return cls(point, comma)
+
+    def read_with(self, decimal: str) -> Floats:
+        """A word that makes sense only with the other mark is read with that."""
+        first, second = (self.comma, self.point) if decimal == "," else (self.point, self.comma)
+        return np.where(np.isnan(first), second, first)
+
+
+def matches(words: pa.Array, pattern: str) -> Bools:
+    return bools(pc.match_substring_regex(words, pattern))
+
+
+def decimal_shown(cells: Iterable[str]) -> str:
+    """The mark that most of the numbers which read only one way have; empty if there are none."""
+    digits = [re.sub(_DECORATION, "", cell) for cell in cells if re.match(NUMBER, cell)]
+    point, comma = (re.compile(_written_with(decimal)) for decimal in ".,")
+    votes = [bool(point.match(each)) - bool(comma.match(each)) for each in digits]
+    return "" if not any(votes) else "." if sum(votes) >= 0 else ","
+
+
+def _values(digits: pa.Array, decimal: str) -> Floats:
+    fits = matches(digits, _written_with(decimal))
+    bare = pc.replace_substring_regex(digits.filter(array(fits)), _GROUPS[decimal], "")
+    values = np.full(len(digits), np.nan)
+    values[fits] = floats(pc.replace_substring(bare, decimal, "."))
+    return values

@@ -1,0 +1,164 @@
+"""Text whose cells are parted by commas, semicolons, tabs, bars or spaces."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from featsift_sdk import Bools
+from featsift_server.errors import Invalid
+from featsift_server.ingest.cells.missing import usual_spellings
+from featsift_server.ingest.cells.numbers import plain
+from featsift_server.ingest.formats.chunks import ChunkParser
+from featsift_server.ingest.formats.dialect import DELIMITERS, Dialect, find_dialect, usual_width
+from featsift_server.ingest.formats.layout import HEAD_ROWS, Layout, Row, find_decimal, find_layout
+from featsift_server.ingest.formats.margins import MOST_NOTES, NOTE, without_margins
+from featsift_server.ingest.formats.source import Block, Source, Upload, blocks_of
+from featsift_server.ingest.formats.text import lines
+from featsift_server.ingest.limits import check_shape
+from featsift_server.ingest.records import ReadOptions
+
+HEAD_CHARACTERS = 1 << 19
+WIDE = 2000  # from here on, Arrow takes longer to set up its number parsers than to run them
+_END = "\ud800"  # no UTF-8 file holds it
+
+
+def open_source(upload: Upload) -> Source:
+    options = upload.options
+    head_lines = _head_lines(upload)
+    hint = re.fullmatch(r'"?sep=([ -~\t])"?\s*', head_lines[0]) if head_lines else None  # Excel's way to name it
+    skipped = int(options.header) - 1 if options.header.isdecimal() else bool(hint)
+    visible = ["\n"] * min(skipped, len(head_lines)) + head_lines[skipped:]
+    dialect = find_dialect(visible, options.delimiter or (hint[1] if hint else ""))
+    if not (head := dialect.head(visible)):
+        raise Invalid("EMPTY_TABLE", "the file has no rows" + (f" from line {options.header} on" if skipped else ""))
+    width = usual_width(head)
+    check_shape(upload.limits, 0, width)
+    layout = find_layout(head, width, upload)
+    _refuse_uneven_header(head, layout, width)
+    decimal, is_shown = find_decimal(layout.body, dialect.delimiter, upload)
+    start = sum(len(line.encode()) for line in head_lines[: layout.after]) + _rest_of_header(
+        head_lines, layout, dialect
+    )
+    missing = usual_spellings("delimited", upload.like)
+    data_lines = head_lines[layout.after :]
+    needs_leniency = any(map(re.compile(_lenient_only(dialect.delimiter)).search, data_lines))
+
+    def blocks(as_text: Bools) -> Iterator[Block]:
+        rest: Block | int = start
+        if not needs_leniency and dialect.delimiter.isascii():
+            numeric = _look_numeric(layout.body, width, decimal, missing) & ~as_text & (decimal != dialect.delimiter)
+            parser = ChunkParser(dialect, decimal, numeric.tolist(), missing)
+            for rest in parser.blocks(upload.path, start, max(map(len, head_lines))):
+                if not isinstance(rest, int):
+                    yield rest
+        if isinstance(rest, int):
+            yield from blocks_of(_rows(upload.path, rest, dialect, width), width)
+
+    return Source(
+        layout.names,
+        lambda as_text: without_margins(blocks(as_text), layout.notices),
+        ReadOptions("delimited", dialect.delimiter, decimal, options.encoding, layout.header),
+        row_names=layout.row_names,
+        shows_decimal=is_shown,
+        notices=layout.notices,
+    )
+
+
+def _head_lines(upload: Upload) -> list[str]:
+    skipped = int(upload.options.header) if upload.options.header.isdecimal() else 0
+    head: list[str] = []
+    size = filled = 0
+    for line in islice(lines(upload.path), skipped + 100 * HEAD_ROWS):
+        if len(line) > upload.limits.columns:  # long enough to pass the limit, so count before parsing
+            bare = re.sub(r'"[^"]*"', "", line)
+            marks = upload.options.delimiter or next((mark for mark in DELIMITERS[:-1] if mark in bare), "")
+            counted = bare.rstrip().count(marks) if marks.strip(" ") else re.subn(" +", "", bare.strip())[1]
+            check_shape(upload.limits, 0, counted)
+        head.append(line)
+        if len(head) > skipped:
+            size, filled = size + len(line), filled + bool(line.strip(DELIMITERS + "\r\n"))
+        if filled >= HEAD_ROWS or (size > HEAD_CHARACTERS and filled > 4):
+            break
+    return head
+
+
+def _rest_of_header(head_lines: Sequence[str], layout: Layout, dialect: Dialect) -> int:
+    """The bytes of its further lines, where a name holds a line break."""
+    if layout.header != str(layout.after):
+        return 0
+    rows = dialect.records([*head_lines[layout.after - 1 :], "\n"], layout.after)
+    following = next(islice(rows, 1, None), None)
+    if following is None:
+        raise _open_quote(layout.after)
+    return sum(len(line.encode()) for line in head_lines[layout.after : following.line - 1])
+
+
+def _lenient_only(delimiter: str) -> str:
+    """What Arrow's parser would misread: padding before a quote, or columns lined up with spaces."""
+    return r"^ |  |\t| \s*$" if delimiter == " " else rf'(?:^|{re.escape(delimiter)}) +"'
+
+
+def _look_numeric(body: Sequence[Row], width: int, decimal: str, missing: Sequence[str]) -> Bools:
+    rows = [row.cells for row in body if len(row.cells) == width]
+    if width >= WIDE or len(rows) < 4:
+        return np.zeros(width, bool)
+    is_plain = re.compile(plain(decimal)).match
+    return np.array([all(is_plain(cell) or cell in missing for cell in cells) for cells in zip(*rows, strict=True)])
+
+
+def _rows(path: Path, start: int, dialect: Dialect, width: int) -> Iterator[list[str]]:
+    """The slow way, which passes over blank lines, comments and spare delimiters, and knows line numbers."""
+    notes: list[Row] = []
+    for row in dialect.records(chain(lines(path, start), ["\n", _END]), _line_at(path, start)):
+        cells = row.cells
+        if cells and cells[-1].endswith(_END + "\n" * (dialect.delimiter == " ")) and cells != [_END]:
+            raise _open_quote(row.line)
+        if cells == [_END] or not "".join(cells).strip(" \t\x1a\0"):
+            continue
+        if len(cells) == width or (len(cells) > width and not "".join(cells[width:]).strip()):
+            if notes:
+                raise _ragged(notes[0], width)
+            yield cells[:width]
+        elif cells[0].startswith("#") and not cells[0].startswith(("#N/A", "#DIV", "#VALUE", "#REF", "#NUM")):
+            continue
+        elif (
+            len(cells) == 1 and NOTE.fullmatch(cells[0]) and width > 2 - (cells[0] == "```") and len(notes) < MOST_NOTES
+        ):
+            notes.append(row)
+        else:
+            raise _ragged(row, width)
+    yield from (row.cells + [""] * (width - 1) for row in notes)
+
+
+def _line_at(path: Path, offset: int) -> int:
+    line = 1
+    for text in lines(path):
+        if offset <= 0:
+            break
+        line, offset = line + 1, offset - len(text.encode())
+    return line
+
+
+def _refuse_uneven_header(head: Sequence[Row], layout: Layout, width: int) -> None:
+    """A row of names that does not fit the data must not pass for a title."""
+    above = [row for row in head if row.line <= layout.after]
+    header = next((row for row in above if str(row.line) == layout.header), above[-1] if above else None)
+    if header is None or header.cells[0].startswith("#") or (layout.header == "none" and header.filled < 2):
+        return
+    is_uneven = len(header.cells) < width - 1 or any(header.cells[width:])
+    is_title = layout.header == "none" and layout.body[0].line > header.line + 1
+    if is_uneven and not is_title:
+        data = next((row for row in layout.body if len(row.cells) == width), header)
+        raise _ragged(data, len(header.cells), f"line {header.line:,} has")
+
+
+def _ragged(row: Row, width: int, others: str = "the other rows have") -> Invalid:
+    count = f"{len(row.cells):,} cell{'s' * (len(row.cells) != 1)}"
+    return Invalid("RAGGED_ROW", f"line {row.line:,} has {count}, but {others} {width:,}; mend it, or name --delimiter")
+
+
+def _open_quote(line: int) -> Invalid:
+    return Invalid("BAD_ROW", f"line {line:,} opens a quote that is never closed")
