@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from featsift_engine.kinds import Kind
 from featsift_server.errors import Exhausted, Invalid, OverLimit
-from featsift_server.ingest.records import Column, Limits, ReadOptions, TableInfo
+from featsift_server.ingest.records import Column, Limits, Notice, ReadOptions, TableInfo
 from featsift_server.records import Record
 from featsift_server.storage import datasets
 from featsift_server.storage.database import Database
@@ -99,4 +99,5 @@ def _described(database: Database, id_or_name: str) -> TableInfo:
         Column(column["name"], Kind(column["kind"]), column["missing_count"], column["doubt"])
         for column in datasets.columns(database, dataset)
     ]
-    return TableInfo(dataset["row_count"], columns, _options(dataset["reading"]))
+    notices = [Notice(**notice) for notice in dataset["warnings"]]
+    return TableInfo(dataset["row_count"], columns, _options(dataset["reading"]), notices)
