@@ -4,6 +4,7 @@
 ...     run = client.select("examples/wine.csv", target="class")
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
     from featsift.run import Run
 
 __all__ = ["Client", "FeatsiftError", "InputError", "NotFoundError", "Run", "RunStopped", "UnavailableError"]
+
+# gRPC's core would print each failed handshake and each goodbye; we report those ourselves.
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
 
 def __getattr__(name: str) -> Any:

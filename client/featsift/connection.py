@@ -1,13 +1,9 @@
 """One channel to a server: the token on every call, retries, and gRPC's errors as ours."""
 
 import logging
-import os
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
-
-# gRPC's core would print each failed handshake and each goodbye; we report those ourselves.
-os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
 import grpc
 

@@ -49,7 +49,7 @@ def test_a_plugin_that_exits_hangs_or_eats_memory_costs_only_its_own_run(start_s
     with connect(start_server(env=with_unruly, workers=4, worker_memory=600)) as client:
         innocent = start_unruly(client, wine_csv, steps=2, until=str(tmp_path / "go"))
         exits, hangs, eats = (start_unruly(client, wine_csv, steps=0, fault=how) for how in ("exit", "hang", "eat"))
-        with pytest.raises(FeatsiftError, match="lost 3 times.*exited with status 3"):
+        with pytest.raises(FeatsiftError, match=r"lost 3 times.*exited with status 3"):
             client.wait(exits)
         with pytest.raises(FeatsiftError, match="more memory than a worker may"):
             client.wait(eats)

@@ -53,7 +53,7 @@ def test_a_series_goes_through_every_branch_across_restarts(start_server, new_da
 
 def test_sending_a_period_again_changes_nothing_and_other_data_under_its_label_is_refused(client, name):
     may, june = period(1, a=3, b=0), period(2, a=0, b=3)
-    client.select(may, "class", series=name, period="May", k=1)
+    client.select(may, "class", series=name, period="May", k=1, params={"preset": "classic"})
     client.select(june, series=name, period="June")
     before = history(client, name)
     again = client.select(may[["b", "class", "a"]], series=name, period="May")
