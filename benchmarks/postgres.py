@@ -33,10 +33,13 @@ class Postgres:
         """The mode `immediate` is a crash."""
         self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
 
-    def new_database(self) -> str:
+    def new_database(self, *options: str) -> str:
         name = f"featsift_{next(self._numbers)}"
-        self._run("createdb", f"--host={self.folder}", "--username=featsift", name)
+        self._run("createdb", f"--host={self.folder}", "--username=featsift", *options, name)
         return f"postgresql://featsift:pg-secret@/{name}?host={self.folder}"
+
+    def execute(self, statement: str) -> None:
+        self._run("psql", f"--host={self.folder}", "--username=featsift", "postgres", f"--command={statement}")
 
     def close(self) -> None:
         self.stop("immediate")
