@@ -3,8 +3,6 @@
 A term is (min(|value − centre|, limit) / scale) ** power. A category's limit is 1, which makes it a mismatch.
 """
 
-import numpy as np
-
 from featsift_sdk import Floats
 from featsift_sdk.jit import kernel
 
@@ -49,7 +47,7 @@ def nearest_with_each(
     trial: Floats,
     nearest: Floats,
 ) -> None:
-    """Lowers (columns, rows) `nearest` to each row's least sum, were that column's terms and offsets added to `sums`."""
+    """Lowers (columns, rows) `nearest` to each row's least of `sums`, with that column added."""
     for column in range(len(values)):
         for code in range(len(sums)):
             offset = offsets[column, code]

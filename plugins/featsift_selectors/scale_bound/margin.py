@@ -7,6 +7,7 @@ import numpy as np
 from featsift_sdk import Floats
 from featsift_selectors.scale_bound.shapes import Shapes
 
+SOFTNESS = 0.3  # of the typical gap
 OUT_OF_REACH = 1e300
 
 
@@ -45,11 +46,11 @@ class LeftOut:
         return (np.arange(len(self.shapes.sizes))[:, None] == self.shapes.classes) * OUT_OF_REACH
 
     def margin(self, gaps: Floats) -> Floats:
-        """From −1 to 1, for each line of (nearest other class − own class).
+        """From 0 to 1, for each line of (nearest other class − own class). A gap of 0 earns what a guess does.
 
         Gaps count in units of a typical one, or lower floors and more columns would win by size alone.
         """
         sizes = np.abs(gaps)
-        unit = (np.sqrt(sizes) @ self.weights) ** 2
+        unit = SOFTNESS * (np.sqrt(sizes) @ self.weights) ** 2
         sizes += unit[..., None] + 1e-9
-        return np.asarray((gaps / sizes) @ self.weights)
+        return np.asarray((0.5 + 0.5 * gaps / sizes) ** np.log2(len(self.shapes.sizes)) @ self.weights)

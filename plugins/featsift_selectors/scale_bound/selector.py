@@ -1,34 +1,19 @@
 """Add the column that most improves the leave-one-out margin, under the learned scales."""
 
-from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from featsift_sdk import (
-    Accepts,
-    Context,
-    Floats,
-    Ints,
-    Notice,
-    Problem,
-    Reason,
-    Selection,
-    Selector,
-    best_first,
-    blocks,
-    in_parallel,
-)
+from featsift_sdk import Accepts, Context, Floats, Ints, Notice, Problem, Reason, Selection, Selector, best_first
 from featsift_selectors.scale_bound.classifier import Classifier
-from featsift_selectors.scale_bound.floors import learn_floors
-from featsift_selectors.scale_bound.margin import LeftOut
 from featsift_selectors.scale_bound.params import Params
-from featsift_selectors.scale_bound.shapes import Shapes, summed_terms
+from featsift_selectors.scale_bound.search import Search
+from featsift_selectors.scale_bound.shapes import Shapes
 from featsift_selectors.scale_bound.tuning import tuned
 
-ROWS = 4000
-BLOCK_CELLS = 1 << 15
-LEAST_GAIN = 0.002
+LEAST_GAIN = 0.003  # of the margin so far
 PATIENCE = 5
+SCORE_NAME = "margin alone"
 
 
 class ScaleBound(Selector[Params]):
@@ -44,103 +29,59 @@ class ScaleBound(Selector[Params]):
         context.report(0, "learning the floors")
         shapes = Shapes.of(problem, np.arange(problem.column_count), params)
         search = Search(shapes, tuned(shapes, params))
-        scores = np.full(problem.column_count, -1.0)
+        scores = np.zeros(problem.column_count)
         scores[shapes.columns] = search.margins()
-        forced, invalid = problem.forced.tolist(), np.setdiff1d(np.arange(problem.column_count), shapes.columns)
-        order, steps = list(forced), [np.nan] * len(forced)
-        size, best = len(forced), -np.inf
-        for column, margin in search.steps(problem.forced):
-            if column in forced:
-                steps[forced.index(column)] = best = margin
-                continue
-            if len(order) >= (size + PATIENCE if problem.k is None else problem.k):
-                break
-            order.append(column)
-            steps.append(margin)
-            if problem.k is not None or margin > best + LEAST_GAIN:
-                size, best = len(order), margin
-            context.report(
-                0.2 + 0.7 * len(order) / (problem.k or len(order) + 2 * PATIENCE),
-                "adding columns",
-                best=Selection(np.array(order), scores, size, "margin alone"),
-                best_score=best,
-                curves={"margin": (len(order), margin)},
-            )
+        order, steps, size = _add_columns(search, problem, scores, context)
 
-        ranking = best_first(scores)
-        whole = np.concatenate([np.array(order, np.intp), ranking[~np.isin(ranking, [*order, *invalid])]])
-        if problem.k is None and not params.stop:
-            size = len(whole)
-        picks, left_out = whole[:size], whole[size:]
-        # Floors depend on the company that a column keeps, so these are of the fit that `predict` repeats.
-        classifier = Classifier.fit(problem, picks, params)
-        floors = dict(zip(picks[classifier.places].tolist(), classifier.floors.tolist(), strict=True))
+        ranking, invalid = best_first(scores), np.setdiff1d(np.arange(problem.column_count), shapes.columns)
+        order = np.append(order, ranking[~np.isin(ranking, np.append(order, invalid))])
         reasons = [Reason("INVALID", "its range is too small to give it a scale", invalid)]
         if problem.k is None:
-            reasons.append(Reason("NO_GAIN", f"it does not improve the margin of the {size} selected", left_out))
-        unmatched = ", ".join(f'"{pattern}"' for pattern in params.unmatched(problem.names))
+            size = size if params.stop else len(order)
+            reasons.append(Reason("NO_GAIN", f"it does not improve the margin of the {size} selected", order[size:]))
         return Selection(
-            whole,
+            order,
             scores,
             size,
-            score_name="margin alone",
-            step_scores=np.array(steps),
+            SCORE_NAME,
+            step_scores=steps,
             reasons=reasons,
-            details={
-                "lower_bounds": {problem.names[pick]: floors[pick] for pick in picks.tolist() if pick in floors},
-                **classifier.params.model_dump(include={"multiple", "cap", "discount", "log_scale"}),
-            },
-            warnings=[Notice("UNMATCHED_COLUMNS", f"The parameters name no usable column by {unmatched}.")]
-            * bool(unmatched),
+            details=_details(problem, order[:size], params),
+            warnings=[
+                Notice("UNMATCHED_COLUMN", f'The parameters name "{pattern}", which matches no usable column.')
+                for pattern in params.unmatched(problem.names)
+            ],
         )
 
 
-class Search:
-    """The rows' distances under the columns taken so far. A candidate adds one term to each."""
-
-    def __init__(self, shapes: Shapes, params: Params) -> None:
-        floors = learn_floors(shapes, params)
-        self.shapes = shapes.thinned(ROWS)
-        self.left_out = LeftOut.of(self.shapes)
-        self.scales, self.offsets = shapes.scales(floors), shapes.offsets(floors, bool(params.log_scale))
-        terms, offsets = self.left_out.own_terms(floors)
-        self.own_terms = terms + offsets if params.log_scale else terms
-        self.own, self.others = np.zeros(terms.shape[1]), self.left_out.only_others()
-
-    def margins(self) -> Floats:
-        """With each column added."""
-        parts = blocks(len(self.scales), BLOCK_CELLS // len(self.own))
-        return np.concatenate([np.empty(0), *in_parallel(self._margins, parts)])
-
-    def steps(self, forced: Ints) -> Iterator[tuple[int, float]]:
-        """Each column as it is taken, with the margin then."""
-        shapes = self.shapes
-        waiting, taken = np.isin(shapes.columns, forced), np.zeros(len(shapes.columns), bool)
-        while not taken.all():
-            margins = self.margins().round(10)
-            place = int(np.where(waiting if waiting.any() else ~taken, margins, -np.inf).argmax())
-            waiting[place], taken[place], one = False, True, slice(place, place + 1)
-            self.others += self.offsets[one].T + summed_terms(
-                shapes.values[one], shapes.centres[one], self.scales[one], shapes.limits[one], shapes.power
-            )
-            self.own += self.own_terms[place]
-            yield int(shapes.columns[place]), float(margins[place])
-
-    def _margins(self, block: slice) -> Floats:
-        from featsift_selectors.kernels.centres import nearest_with_each
-
-        shapes, gaps = self.shapes, np.full(self.own_terms[block].shape, np.inf)
-        nearest_with_each(
-            shapes.values[block],
-            shapes.centres[block],
-            self.scales[block],
-            self.offsets[block],
-            shapes.limits[block],
-            shapes.power,
-            self.others,
-            np.empty(len(self.own)),
-            gaps,
+def _add_columns(search: Search, problem: Problem, scores: Floats, context: Context) -> tuple[Ints, Floats, int]:
+    """The columns in order, the margin with each, and how many to keep."""
+    steps: dict[int, float] = dict.fromkeys(problem.forced.tolist(), np.nan)
+    size, best = len(steps), 0.0
+    for column, margin in search.steps(problem.forced):
+        if column in steps:
+            steps[column] = best = margin
+            continue
+        if len(steps) >= (size + PATIENCE if problem.k is None else problem.k):
+            break
+        steps[column] = margin
+        if problem.k is not None or not size or margin > best * (1 + LEAST_GAIN):
+            size, best = len(steps), margin
+        context.report(
+            0.2 + 0.7 * len(steps) / (problem.k or len(steps) + 2 * PATIENCE),
+            "adding columns",
+            best=Selection(np.array(list(steps)), scores, size, SCORE_NAME),
+            best_score=best,
+            curves={"margin": (len(steps), margin)},
         )
-        gaps -= self.own_terms[block]
-        gaps -= self.own
-        return self.left_out.margin(gaps)
+    return np.array(list(steps), np.intp), np.array(list(steps.values())), size
+
+
+def _details(problem: Problem, picks: Ints, params: Params) -> dict[str, Any]:
+    """A floor depends on the other columns, so these come from the fit on the picks, which `predict` repeats."""
+    classifier = Classifier.fit(problem, picks, params)
+    floors = sorted(zip(classifier.places.tolist(), classifier.floors.tolist(), strict=True))
+    return {
+        "lower_bounds": {problem.names[picks[place]]: floor for place, floor in floors},
+        **classifier.params.model_dump(include={"multiple", "cap", "discount", "log_scale"}),
+    }
