@@ -1,25 +1,33 @@
 # Each target installs what it needs into a folder of its own here. It takes Python 3.11 or later.
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
+PROJECT := -e '.[postgres,dask]'
 PROTOS := $(wildcard proto/featsift_api/v1/*.proto)
 unexport PYTHONDONTWRITEBYTECODE
 
-# $(call environment,FOLDER,PIP ARGUMENTS)
-environment = $(PYTHON) -m venv $(1) && $(1)/bin/pip install -q 'pip>=25.1' && $(1)/bin/pip install -q $(2) && touch $@
+# $(call environment,PIP ARGUMENTS) fills the folder of the target.
+environment = $(PYTHON) -m venv $(@D) && $(@D)/bin/pip install -q 'pip>=25.1' && $(@D)/bin/pip install -q $(1) && touch $@
 
 .PHONY: demo test test-slow test-oldest faults lint proto bench constraints
 
-demo: .venv/installed
+demo: $(VENV)/installed
 	$(BIN)/featsift select examples/wine.csv --target class
 
-test: .venv/installed
-	$(BIN)/pytest -q -n 2
+test: $(VENV)/installed
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
-# Other languages, the browser, packaging and the docs' examples.
-test-slow: .venv/installed
+# Other languages, the browser, Dask, packaging and the docs' examples.
+test-slow: $(VENV)/installed
 	$(BIN)/pytest -q -n 2 -m slow
 
-lint: .venv/installed
+test-oldest: .venv-oldest/installed
+	.venv-oldest/bin/pytest -q -n 2 --dist loadfile
+
+faults: $(VENV)/installed
+	$(BIN)/python -m benchmarks.faults
+
+lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -29,19 +37,34 @@ proto: .venv-proto/installed
 	PATH="$(CURDIR)/.venv-proto/bin:$$PATH" python -m grpc_tools.protoc -I proto \
 		--python_out=proto --grpc_python_out=proto --mypy_out=quiet:proto --mypy_grpc_out=quiet:proto $(PROTOS)
 
-# make bench [DATA=a/folder/of/tables] [SUITES="ga_speed memory"]
+# make bench [DATA=a/folder/of/tables] [SUITES="ga_speed memory_speed"]
 bench: .venv-bench/installed .venv-r/bin/Rscript
 	.venv-bench/bin/python -m benchmarks $(SUITES) $(if $(DATA),--data $(DATA))
 
-.venv/installed: pyproject.toml constraints.txt
-	$(call environment,.venv,-c constraints.txt -e '.[postgres,dask]' --group test --group lint)
+# The newest versions that fit together, for each supported Python.
+constraints: .venv-uv/installed
+	.venv-uv/bin/uv pip compile -q pyproject.toml --all-extras --group test --group lint --upgrade \
+		--universal --python-version 3.11 --no-header --no-annotate -o constraints.txt
+
+$(VENV)/installed: pyproject.toml constraints.txt
+	@echo "Installing into $(VENV); this takes a minute, once."
+	@$(call environment,-c constraints.txt $(PROJECT) --group test --group lint)
+
+.venv-oldest/installed: pyproject.toml .venv-uv/installed
+	.venv-uv/bin/uv venv -q --clear --python $(PYTHON) $(@D)
+	.venv-uv/bin/uv pip install -q --python $(@D) --compile-bytecode --resolution lowest-direct -r pyproject.toml --all-extras $(PROJECT)
+	.venv-uv/bin/uv pip install -q --python $(@D) --compile-bytecode $(PROJECT) --group test
+	touch $@
+
+.venv-uv/installed:
+	$(call environment,uv)
 
 # An old generator, because its code runs on every later protobuf and a new one's does not run on older ones.
 .venv-proto/installed:
-	$(call environment,.venv-proto,grpcio-tools==1.71.0 mypy-protobuf==3.6.0)
+	$(call environment,grpcio-tools==1.71.0 mypy-protobuf==3.6.0)
 
 .venv-bench/installed: pyproject.toml benchmarks/peers.txt
-	$(call environment,.venv-bench,-e '.[postgres,dask]' -r benchmarks/peers.txt)
+	$(call environment,$(PROJECT) -r benchmarks/peers.txt)
 
 .venv-r/bin/Rscript:
 	micromamba create -q -y -p "$(CURDIR)/.venv-r" -c conda-forge r-praznik
