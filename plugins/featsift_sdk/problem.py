@@ -76,9 +76,9 @@ class Problem:
         """Numbers as their mean rank, from 0 to 1. Missing stays missing, and categories keep their codes."""
         return self.cached("ranked", lambda: views.rank(self.values, self.levels))
 
-    def binned(self, bins: int = 10, binning: views.Binning = "quantile") -> views.Binned:
-        """Every column as a few whole codes; missing is a code of its own."""
-        return self.cached((bins, binning), lambda: views.cut(self.values, self.levels, bins, binning))
+    def binned(self, bins: int = 10, binning: views.Binning = "quantile", few: int = 0) -> views.Binned:
+        """Every column as whole codes; missing is one of its own. Quantile bins keep `bins`, or `few`, values apart."""
+        return self.cached((bins, binning, few), lambda: views.cut(self.values, self.levels, bins, binning, few))
 
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Share something that depends on `values` alone, not on the target, with other selectors on these rows."""

@@ -1,0 +1,39 @@
+"""Information, in bits, of all the columns X at once: about the target Y, and with a pick W."""
+
+import numpy as np
+
+from featsift_sdk import Binned, Floats, Problem
+from featsift_selectors.information.chance import Chance
+from featsift_selectors.information.tables import Partition, Tables
+
+
+class Measures:
+    def __init__(self, problem: Problem, binned: Binned, corrected: bool, passes: int) -> None:
+        """`passes` is about how many picks all the columns will meet."""
+        self.tables = Tables(binned, problem.weights, passes)
+        self.chance = Chance(self.tables, corrected)
+        self.target = Partition.of(problem.target.values, problem.target.class_count)
+        rows = self.tables.rows
+        self._spreads = self.tables.terms[rows] - self.tables.of_columns()
+        self.entropy: Floats = self._spreads / rows
+        self.relevance = self._shared(self.target)  # I(X;Y)
+
+    def redundancy(self, pick: int) -> Floats:
+        """I(X;W)."""
+        return np.maximum(self._shared(self.tables.partition(pick)), 0)
+
+    def conditional(self, pick: int) -> Floats:
+        """I(X;Y|W)."""
+        alone, split, known = self.condition(pick)
+        found = self.tables.against(split) - self.tables.against(alone)
+        return (found - known - self.chance.allowance(split, given=alone)) / self.tables.rows
+
+    def condition(self, pick: int) -> tuple[Partition, Partition, float]:
+        """The rows by W and by (W, Y), and the difference of those concentrations."""
+        alone = self.tables.partition(pick)
+        split = alone.split_by(self.target)
+        return alone, split, self.tables.of_partition(split) - self.tables.of_partition(alone)
+
+    def _shared(self, partition: Partition) -> Floats:
+        found = self.tables.against(partition) - self.tables.of_partition(partition) + self._spreads
+        return (found - self.chance.allowance(partition)) / self.tables.rows
