@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from featsift_sdk import Bools, Context, Ints, Problem, best_first
+from featsift_sdk import Bools, Context, Ints, best_first
 from featsift_selectors.mi_entropy.likeness import Triangle
 from featsift_selectors.mi_entropy.pair_sums import PairSums
 from featsift_selectors.mi_entropy.params import Params
@@ -16,7 +16,7 @@ def sift_jointly(
     redundancy: Redundancy, candidates: Ints, relevant: Bools, room: int, params: Params, context: Context
 ) -> Sifted:
     """`candidates` come best first. One that is not `relevant` alone may earn its place by what it adds."""
-    problem: Problem = redundancy.problem
+    problem = redundancy.problem
     sample = problem.sample(context.rng, params.joint_rows)
     sums, rows = PairSums.of(sample, Triangle.of(sample, params)), sample.row_count
     # The first pick needs no sample.

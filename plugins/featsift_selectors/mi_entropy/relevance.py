@@ -11,7 +11,7 @@ from featsift_selectors.mi_entropy.params import Params
 from featsift_selectors.mi_entropy.sorted_sums import SortedSums
 
 NULL_GRID = 16  # columns in one cell of this grid differ, under chance, by about a tenth of a standard deviation
-ROUNDING = 1e-9
+ROUNDING = 1e-7
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from featsift_sdk import Accepts, Context, Floats, Notice, Problem, Reason, Sele
 from featsift_selectors.mi_entropy.joint import sift_jointly
 from featsift_selectors.mi_entropy.params import Params
 from featsift_selectors.mi_entropy.relevance import ROUNDING, bar, relevance_of
-from featsift_selectors.redundancy import Redundancy, entropy_rises, rank_rises
+from featsift_selectors.redundancy import Redundancy
 
 NO_SIGNAL = Notice("NO_SIGNAL", "There is no signal: no column, taken alone, says more about the target than chance.")
 
@@ -30,8 +30,8 @@ class MiEntropy(Selector[Params]):
         ranking = best_first(np.where(relevance.varies, scores.round(10), -np.inf))
         candidates = ranking[relevance.varies[ranking] & ~np.isin(ranking, problem.forced)]
 
-        test = rank_rises(params.rise) if params.test == "rank" else entropy_rises
-        redundancy = Redundancy(problem, test, on_ranks=params.scaling == "rank")
+        rise = params.rise if params.test == "rank" else None
+        redundancy = Redundancy.of(problem, context.rng, rise, on_ranks=params.scaling == "rank")
         room = max(0, (problem.column_count if problem.k is None else problem.k) - len(problem.forced))
         if params.relevance == "joint":
             sifted = sift_jointly(redundancy, candidates, relevant, room, params, context.part("joint", 0.4, 1))
@@ -45,8 +45,10 @@ class MiEntropy(Selector[Params]):
 
         kept = np.append(problem.forced, sifted.passed)
         weak, spare = np.flatnonzero(~relevant), np.setdiff1d(np.flatnonzero(relevant), kept)
+        fill = redundancy.least_redundant(kept, ranking[np.isin(ranking, spare)], max(0, (problem.k or 0) - len(kept)))
+        order = np.append(kept, fill)
         return Selection(
-            order=np.append(kept, ranking[~np.isin(ranking, kept)]),
+            order=np.append(order, ranking[~np.isin(ranking, order)]),
             scores=scores,
             size=len(kept),
             score_name="information above chance (bits)" if params.corrected else "information (bits)",

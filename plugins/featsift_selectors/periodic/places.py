@@ -5,7 +5,7 @@ import numpy as np
 from featsift_sdk import Floats, Ints, Problem, Reason, best_first
 from featsift_selectors.periodic.evidence import Evidence
 from featsift_selectors.periodic.params import Params
-from featsift_selectors.redundancy import Redundancy, rank_rises
+from featsift_selectors.redundancy import Redundancy
 
 CHANGE = "sensitivity {now:.3g}, from {before:.3g}"
 REPEATS = "sensitivity {now:.3g}, but it repeats the preferred columns, {related} most (correlation {r:.2f})"
@@ -15,9 +15,11 @@ RIVAL = "{related} ({rival:.3g})"
 class Places:
     """One period's preferred columns, as its steps change them. A later word on a column overrides an earlier."""
 
-    def __init__(self, problem: Problem, incumbents: Ints, evidence: Evidence, params: Params) -> None:
+    def __init__(
+        self, problem: Problem, incumbents: Ints, evidence: Evidence, params: Params, rng: np.random.Generator
+    ) -> None:
         self.evidence, self.params = evidence, params
-        self.redundancy = None if params.rise is None else Redundancy(problem, rank_rises(params.rise))
+        self.redundancy = None if params.rise is None else Redundancy.of(problem, rng, params.rise)
         self.ranking = best_first(np.nan_to_num(evidence.now, nan=-np.inf))
         self.incumbents = _without(incumbents, problem.forced)
         self.picks = np.append(problem.forced, self.incumbents)
@@ -78,9 +80,10 @@ class Places:
     def _fill_free(self, free: int) -> None:
         entrants = self._admit(self.picks, self.candidates, free)
         self._say("admitted", "sensitivity {now:.3g}, among the best for a free place", entrants)
-        repeats = self.candidates[: free - len(entrants)]
-        self._say("admitted", "sensitivity {now:.3g}; it repeats others, but so does every candidate left", repeats)
-        self.picks, self.candidates = np.append(self.picks, repeats), self.candidates[len(repeats) :]
+        if self.redundancy:
+            repeats = self.redundancy.least_redundant(self.picks, self.candidates, free - len(entrants))
+            self._say("admitted", "sensitivity {now:.3g}; it repeats others, but so does every candidate left", repeats)
+            self.picks, self.candidates = np.append(self.picks, repeats), _without(self.candidates, repeats)
 
     def _upgrade(self, advantage: float) -> None:
         """Slow decay never trips the threshold, so the weakest incumbent must also hold off the best candidate."""
@@ -98,7 +101,7 @@ class Places:
 
     def _admit(self, beside: Ints, candidates: Ints, room: int) -> Ints:
         entrants = candidates[:room]
-        if self.redundancy and len(candidates):
+        if self.redundancy:
             sifted = self.redundancy.sift(beside, candidates, room)
             self._say("passed over", REPEATS, sifted.rejected, sifted.nearest, r=sifted.correlations)
             entrants = sifted.passed

@@ -25,7 +25,7 @@ class Periodic(Selector[Params]):
             size, warnings = len(sizing.selected), list(sizing.warnings)
 
         context.report(0.9, "filling the places")
-        places = Places(problem, previous.picks, evidence, params)
+        places = Places(problem, previous.picks, evidence, params, context.rng)
         places.fill(max(size, len(problem.forced)))
         stayed = np.isin(previous.picks, places.picks).sum()
         return Selection(
