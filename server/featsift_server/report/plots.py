@@ -1,0 +1,124 @@
+"""The plots. Each takes stored records and returns its drawings with their legend."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
+
+from featsift_server.records import Record
+from featsift_server.report.curves import Panel
+from featsift_server.report.drawing import BLUE, GREEN, GREY, ORANGE, PURPLE, Key, Plot, plot
+from featsift_server.report.words import count, figure, score_name, shorten
+
+LOGARITHMIC_FROM = 40  # the largest size over the smallest
+MOST_MARKERS = 40
+
+
+def by_size(evaluation: Record, chosen: int) -> Plot:
+    points = evaluation["by_size"]
+    sizes, scores, lows, highs = ([point[field] for point in points] for field in ("size", "score", "low", "high"))
+
+    def draw(axes: Axes) -> list[Key]:
+        axes.fill_between(sizes, lows, highs, color=BLUE, alpha=0.14, linewidth=0)
+        axes.plot(sizes, scores, "o-", color=BLUE, zorder=3)
+        keys = [Key("the best columns at each size", BLUE), Key("95% interval", BLUE, "band")]
+        if chosen:
+            axes.axvline(chosen, color=ORANGE, linewidth=1.5)
+            keys.append(Key(f"selected: {count(chosen, 'column')}", ORANGE, "upright"))
+        axes.axhline(evaluation["all_features_score"], color=GREEN, linewidth=1.5, linestyle="--")
+        axes.axhline(evaluation["baseline_score"], color=GREY, linewidth=1.5, linestyle=":")
+        if max(*sizes, chosen) >= LOGARITHMIC_FROM * min(sizes):
+            axes.set_xscale("log")
+            axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator())
+            axes.xaxis.set_major_formatter("{x:,.0f}")
+        else:
+            _whole_numbers(axes.xaxis)
+        _label(axes, "number of columns", score_name(evaluation["score_name"]))
+        return [*keys, _all_columns(evaluation), _constant_guess(evaluation)]
+
+    return plot("by size", draw, 300, wide=True)
+
+
+def leaderboard(standings: Sequence[Record], evaluation: Record | None) -> Plot:
+    """Of those that have a score."""
+
+    def draw(axes: Axes) -> list[Key]:
+        keys = {}
+        for place, each in enumerate(standings):
+            is_out = each["folds_done"] < max(other["folds_done"] for other in standings)
+            role, colour = (
+                ("winner", ORANGE) if each["winner"] else ("left early", GREY) if is_out else ("others", BLUE)
+            )
+            axes.plot([each["low"], each["high"]], [place, place], color=colour, linewidth=5, alpha=0.3)
+            axes.plot(each["score"], place, "o", color=colour, markersize=8, zorder=3)
+            keys[role] = Key(role, colour, "dot")
+        axes.set_yticks(range(len(standings)), [shorten(each["selector"], 16) for each in standings])
+        axes.set_ylim(len(standings) - 0.4, -0.6)
+        axes.grid(axis="x")
+        if not evaluation:
+            return list(keys.values())
+        axes.axvline(evaluation["all_features_score"], color=GREEN, linewidth=1.5, linestyle="--")
+        axes.set_xlabel(score_name(evaluation["score_name"]))
+        # Far below, it would only squeeze the intervals together.
+        if evaluation["baseline_score"] >= min(each["low"] for each in standings):
+            axes.axvline(evaluation["baseline_score"], color=GREY, linewidth=1.5, linestyle=":")
+            return [*keys.values(), _all_columns(evaluation), _constant_guess(evaluation)]
+        return [*keys.values(), _all_columns(evaluation)]
+
+    return plot("leaderboard", draw, 56 + 24 * len(standings), wide=True)
+
+
+def progress(panel: Panel, step: str) -> Plot:
+    def draw(axes: Axes) -> list[Key]:
+        keys, points = [], []
+        for (name, curve), colour in zip(panel.curves.items(), (BLUE, ORANGE, GREEN, PURPLE), strict=False):
+            for trial in curve.trials:
+                axes.plot(*zip(*trial, strict=True), color=colour, linewidth=1, alpha=0.3 if curve.main else 0.7)
+                points += trial
+            if curve.main:
+                axes.plot(*zip(*curve.main, strict=True), color=colour, zorder=3)
+                points += curve.main
+            keys.append(Key(name, colour))
+        for axis, values in zip((axes.xaxis, axes.yaxis), zip(*points, strict=True), strict=True):
+            if all(value % 1 == 0 for value in values):
+                _whole_numbers(axis)
+        _label(axes, step, "")
+        return keys
+
+    return plot(f"{panel.selector} {list(panel.curves)}", draw, 220)
+
+
+def by_period(periods: Sequence[Record], field: str, *, is_share: bool = False) -> Plot:
+    values = [float("nan") if period[field] is None else period[field] for period in periods]
+    labels = {place: shorten(period["label"], 16) for place, period in enumerate(periods)}
+
+    def draw(axes: Axes) -> list[Key]:
+        axes.plot(values, "o-" if len(values) <= MOST_MARKERS else "-", color=BLUE, clip_on=False)
+        axes.set_xlim(-0.4, len(values) - 0.6)
+        _whole_numbers(axes.xaxis, 36 // (max(map(len, labels.values())) + 2))
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda place, _: labels.get(place, "")))
+        if is_share:
+            axes.set_ylim(0, 1)
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
+        _label(axes, "period", "")
+        return []
+
+    return plot(field, draw, 200)
+
+
+def _all_columns(evaluation: Record) -> Key:
+    return Key(f"all columns: {figure(evaluation['all_features_score'])}", GREEN, "dashed")
+
+
+def _constant_guess(evaluation: Record) -> Key:
+    return Key(f"a constant guess: {figure(evaluation['baseline_score'])}", GREY, "dotted")
+
+
+def _whole_numbers(axis: Axis, most: int | str = "auto") -> None:
+    axis.set_major_locator(MaxNLocator(most, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+
+
+def _label(axes: Axes, x: str, y: str) -> None:
+    axes.set(xlabel=x, ylabel=shorten(y, 34))
+    axes.grid(axis="y")
