@@ -36,6 +36,7 @@ lint: $(VENV)/installed
 proto: .venv-proto/installed
 	PATH="$(CURDIR)/.venv-proto/bin:$$PATH" python -m grpc_tools.protoc -I proto \
 		--python_out=proto --grpc_python_out=proto --mypy_out=quiet:proto --mypy_grpc_out=quiet:proto $(PROTOS)
+	$(PYTHON) proto/reference.py
 
 # make bench [DATA=a/folder/of/tables] [SUITES="ga_speed memory_speed"]
 bench: .venv-bench/installed .venv-r/bin/Rscript

@@ -1,0 +1,3 @@
+module featsift
+
+go 1.19
