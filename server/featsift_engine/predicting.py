@@ -85,6 +85,8 @@ def fit(table: pa.Table, settings: Settings, selected: Sequence[str], period: st
 def _code_by_label(labels: Sequence[Any], as_numbers: bool) -> dict[str, float]:
     """A table that was read by itself may hold the number 1 where the run's had the code `01`."""
     known = {label_text(label): float(code) for code, label in enumerate(labels)}
+    for word in [word for word in known if word.lower() in ("true", "false")]:  # each program has its own spelling
+        known = dict.fromkeys((word.lower(), word.upper(), word.title()), known[word]) | known
     for code, label in enumerate(labels if as_numbers else ()):
         with suppress(ValueError):
             known.setdefault(label_text(float(label)), code)
