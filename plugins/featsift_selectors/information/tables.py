@@ -57,7 +57,9 @@ class Tables:
         self._plane_depth = self.levels[narrow].sum() / max(1, len(self._narrow))
 
     def partition(self, column: int) -> Partition:
-        return Partition(self.codes[column].astype(np.uint32), self.sizes[self.starts[column] : self.starts[column + 1]])
+        return Partition(
+            self.codes[column].astype(np.uint32), self.sizes[self.starts[column] : self.starts[column + 1]]
+        )
 
     def of_partition(self, partition: Partition) -> float:
         if self.weights is None:
