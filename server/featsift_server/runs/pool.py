@@ -40,7 +40,7 @@ class Worker:
         self.job = 0
         self.is_busy = False
 
-    def do(self, name: str, datasets: Callable[[str], Iterable[bytes]], **arguments: Any) -> Iterator[Any]:
+    def do(self, name: str, datasets: Callable[[str], Iterable[bytes]], /, **arguments: Any) -> Iterator[Any]:
         """The parts of a job's answer, and last what the job returned. `datasets` feeds it the tables it asks for."""
         self.job += 1
         self.is_busy = True
