@@ -19,7 +19,7 @@ from featsift_server.ingest.cells.strips import NumberStrip, WordStrip, read_str
 from featsift_server.ingest.columns.conversion import TYPES, converted, without
 from featsift_server.ingest.columns.plan import Form, Plan, decide
 from featsift_server.ingest.columns.profile import Profile
-from featsift_server.ingest.columns.survey import Survey
+from featsift_server.ingest.columns.survey import Survey, Trait
 from featsift_server.ingest.columns.wishes import Wishes
 from featsift_server.ingest.formats.source import Block, Source, Upload
 from featsift_server.ingest.limits import check_shape
@@ -35,7 +35,10 @@ class Passes:
         self._finished[[at for at in source.finished if wishes.kinds[at] is source.declared[at]]] = True
         self._recast = [at for at in source.finished if not self._finished[at]]
         self._groups = {spellings: group[~self._finished[group]] for spellings, group in wishes.spellings.items()}
-        self._as_words = ~wishes.are(Kind.NUMBER) if wishes.is_typed else ~wishes.are(Kind.NUMBER, None)
+        self._worded = ~wishes.are(Kind.NUMBER) if wishes.is_typed else ~wishes.are(Kind.NUMBER, None)
+        # Where commas may well be decimal, 1.234 is no plain number until something has shown the mark.
+        self._doubts_marks = not source.shows_decimal and source.reading.delimiter == ";"
+        self._as_words = self._worded | self._doubts_marks
         self._spoilt = False
 
     def store(self, destination: Path) -> tuple[Survey, Plan, Profile]:
@@ -52,10 +55,11 @@ class Passes:
         return survey, plan, profile
 
     def _adopt(self, survey: Survey) -> Plan:
-        plan = decide(survey, self._source, self._wishes, self._finished, bool(self._upload.options.decimal))
+        plan = decide(survey, self._source, self._wishes, self._finished)
         if plan.are(Form.DROPPED).all():
             raise Invalid("EMPTY_TABLE", "the table has no columns of data")
-        self._as_words |= _need_words(plan, self._decimal)
+        self._as_words = self._worded | _need_words(plan, self._decimal)
+        self._as_words |= (survey[Trait.TWO_VALUES] > 0) & self._doubts_marks
         return plan
 
     def _read(self, survey: Survey | None) -> Iterator[tuple[Block, Strips]]:
@@ -81,7 +85,11 @@ class Passes:
         schema = pa.schema([(self._names[at], TYPES.get(forms[at]) or self._source.finished[at]) for at in stored])
         profile = Profile(schema)
         options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-        with pa.ipc.new_stream(destination, schema, options=options) as writer, ThreadPoolExecutor(1) as beside:
+        with (
+            pa.output_stream(destination, compression=None, buffer_size=1 << 20) as file,
+            pa.ipc.new_stream(file, schema, options=options) as writer,
+            ThreadPoolExecutor(1) as beside,
+        ):
 
             def write(batch: pa.RecordBatch) -> None:
                 profile.add(batch)

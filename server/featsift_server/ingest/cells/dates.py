@@ -6,12 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featsift_sdk import Floats, Ints
+from featsift_sdk import Bools, Floats, Ints
 from featsift_server.ingest.arrays import array, floats, strings, view
 from featsift_server.ingest.cells.numbers import matches
 
 NO_DATE = np.iinfo(np.int64).min
 MICROSECONDS_A_DAY = 86_400_000_000
+SPREADSHEET_DAYS_TO_1970 = 25_569
 
 _MONTHS = "january february march april may june july august september october november december".split()
 _MONTH_NAMES = [*_MONTHS, *(month[:3] for month in _MONTHS), "sept"]
@@ -56,30 +57,32 @@ class Dates:
     @classmethod
     def of(cls, words: pa.Array) -> "Dates":
         moments = np.full((2, len(words)), NO_DATE)
-        left = np.flatnonzero(matches(words, DATE_LIKE))
-        if len(left) and (iso := _iso(words.take(array(left)))) is not None:
-            moments[:, left], left = iso, left[:0]
+        left = matches(words, DATE_LIKE, ~_read_iso(words, moments))
         for pattern in _PATTERNS:
-            if len(left) and (found := matches(words.take(array(left)), pattern)).any():
-                moments[:, left[found]] = _moments(pc.extract_regex(words.take(array(left[found])), pattern))
-                left = left[~found]
+            if (found := matches(words, pattern, left)).any():
+                moments[:, found] = _moments(pc.extract_regex(words.filter(array(found)), pattern))
+                left &= ~found
         return cls(moments[0], moments[1])
 
 
-def from_digits(words: pa.Array) -> Ints:
-    """2024, 202401 or 20240131, which are dates only where the user says so."""
-    moments = np.full(len(words), NO_DATE)
+def from_numbers(words: pa.Array, numbers: Floats) -> Ints:
+    """Dates only where the user says so: 2024, 202401, 20240131, a spreadsheet's day, or (milli)seconds since 1970."""
+    scales = [(numbers >= low) & (numbers < 10 * low) for low in (1e4, 1e9, 1e12)]
+    seconds = np.select(scales, [(numbers - SPREADSHEET_DAYS_TO_1970) * 86_400, numbers, numbers / 1000], np.nan)
+    moments = np.where(np.isnan(seconds), NO_DATE, np.round(np.nan_to_num(seconds) * 1000).astype(np.int64) * 1000)
     found = matches(words, _DIGITS_ONLY)
     moments[found] = _moments(pc.extract_regex(words.filter(array(found)), _DIGITS_ONLY))[0]
     return moments
 
 
-def _iso(words: pa.Array) -> Ints | None:
-    """Arrow's own parser is many times faster than a pattern's groups, but it takes all the words or none."""
+def _read_iso(words: pa.Array, moments: Ints) -> Bools:
+    """Which it has filled in. Arrow's parser is many times faster than a pattern's groups, but takes all or none."""
+    found = matches(words, _ISO)
     try:
-        return view(words.cast(pa.timestamp("us")), np.int64) if matches(words, _ISO).all() else None
+        moments[:, found] = view(words.filter(array(found)).cast(pa.timestamp("us")), np.int64)
     except pa.ArrowInvalid:
-        return None
+        found[:] = False
+    return found
 
 
 def _moments(parts: pa.StructArray) -> Ints:

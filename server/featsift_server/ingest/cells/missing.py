@@ -33,6 +33,7 @@ class Spellings:
 
     words: tuple[str, ...]
     decimal: str
+    is_decimal_fixed: bool  # by the user, so that no cell may have the other mark
 
     @cached_property
     def numbers(self) -> Floats:

@@ -28,12 +28,15 @@ class Words:
             self.texts = pc.replace_substring_regex(pc.utf8_normalize(self.texts, "NFC"), "[\u00a0\u202f\u2009]", " ")
             raised = pc.match_substring_regex(self.texts, r"\p{No}")  # 10² is not 102
             narrow = pc.if_else(raised, self.texts, pc.utf8_normalize(self.texts, "NFKC"))
-        self.numbers = Numbers.of(narrow)
         self.dates = Dates.of(narrow)
+        is_date = np.maximum(self.dates.day_first, self.dates.month_first) != NO_DATE
+        self.numbers = Numbers.of(narrow, ~is_date)
+        if missing.is_decimal_fixed:
+            self.numbers = Numbers(*[self.numbers.comma if missing.decimal == "," else self.numbers.point] * 2)
         self.present = ~bools(pc.is_in(self.texts, strings(missing.words)))
         self.present &= ~np.isin(self.numbers.read_with(missing.decimal), missing.numbers)
         self.is_number: Bools = self.present & ~(np.isnan(self.numbers.point) & np.isnan(self.numbers.comma))
-        self.is_date: Bools = self.present & (np.maximum(self.dates.day_first, self.dates.month_first) != NO_DATE)
+        self.is_date: Bools = self.present & is_date
 
     @cached_property
     def is_gap(self) -> Bools:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from featsift_sdk import Bools, Floats, Ints
 from featsift_server.ingest.arrays import array, bools, floats, split, strings
-from featsift_server.ingest.cells.dates import NO_DATE, from_digits
+from featsift_server.ingest.cells.dates import NO_DATE, from_numbers
 from featsift_server.ingest.cells.missing import Spellings
 from featsift_server.ingest.cells.strips import NumberStrip, WordStrip
 from featsift_server.ingest.cells.words import Words
@@ -77,6 +77,6 @@ def _moments(words: Words, codes: Ints, day_first: Bools) -> pa.Array:
     either = np.stack([words.dates.month_first, words.dates.day_first])
     either = np.where(either == NO_DATE, either[::-1], either)
     if words.is_number.any():
-        either = np.where(words.is_number, from_digits(words.texts), either)
+        either = np.where(words.is_number, from_numbers(words.texts, words.numbers.read_with(".")), either)
     moments = either[day_first.astype(np.intp)[:, None], codes]
     return array(moments, (moments != NO_DATE) & words.present[codes]).view(TYPES[Form.TIME])

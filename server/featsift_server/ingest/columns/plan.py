@@ -37,12 +37,12 @@ class Plan:
         return all(map(np.array_equal, astuple(self), astuple(other)))
 
 
-def decide(survey: Survey, source: Source, wishes: Wishes, finished: Bools, fixed_decimal: bool) -> Plan:
+def decide(survey: Survey, source: Source, wishes: Wishes, finished: Bools) -> Plan:
     is_open = wishes.are(None)
     is_time = wishes.are(Kind.TIME) | is_open & _hold_dates(survey)
     is_number = wishes.are(Kind.NUMBER) | is_open & ~is_time & _hold_numbers(survey, wishes.is_typed)
     is_text = wishes.are(Kind.TEXT) | is_open & _differ_everywhere(survey)
-    lead = (survey[Trait.ONLY_COMMA] - survey[Trait.ONLY_POINT]) * (not fixed_decimal)
+    lead = survey[Trait.ONLY_COMMA] - survey[Trait.ONLY_POINT]
     # A column's own mark matters only for numbers that read both ways.
     comma = np.where(lead * survey[Trait.TWO_VALUES] * is_number, lead > 0, source.reading.decimal == ",")
     is_whole = np.where(comma, survey[Trait.FRACTION_IF_COMMA], survey[Trait.FRACTION_IF_POINT]) == 0

@@ -79,9 +79,10 @@ class Survey:
         places, starts = np.nonzero(np.diff(ordered, axis=1, prepend=-1))
         codes = ordered[places, starts]  # with `places`: each word of each column, once
         repeats = np.diff(places * ordered.shape[1] + starts, append=ordered.size)
+        firsts = np.flatnonzero(starts == 0)
 
         def tally(has: Bools, weights: Ints | int = repeats) -> Ints:
-            return np.bincount(places, has[codes] * weights, len(columns)).astype(np.int64)
+            return np.add.reduceat(has[codes] * weights, firsts) if has.any() else np.zeros(len(columns), np.int64)
 
         here = {trait: tally(has) for trait, has in _traits(words).items()}
         for trait, counts in here.items():
@@ -99,11 +100,11 @@ class Survey:
                     row = int(odd[words.codes[place]].argmax())
                     text = words.texts[int(words.codes[place, row])].as_py()
                     examples[int(columns[place])] = Example(rows_before + row + 1, text)
-        for place in np.flatnonzero(here[Trait.DATE]).tolist():
+        for place in np.flatnonzero(self[Trait.TWO_DAYS][columns]).tolist():
             mine = codes[(places == place) & words.is_date[codes]]
             days = np.stack([words.dates.day_first[mine], words.dates.month_first[mine]]) // MICROSECONDS_A_DAY
             if not (self[Trait.ONLY_DAY_FIRST][columns[place]] or self[Trait.ONLY_MONTH_FIRST][columns[place]]):
-                self.days[int(columns[place])] |= set(zip(*days[:, days[0] != days[1]].tolist(), strict=True))
+                self.days[int(columns[place])] |= set(zip(*days.tolist(), strict=True))
 
 
 def _traits(words: Words) -> dict[Trait, Bools]:
@@ -120,8 +121,8 @@ def _traits(words: Words) -> dict[Trait, Bools]:
         Trait.TWO_VALUES: words.is_number & ((point < comma) | (point > comma)),
         Trait.FRACTION_IF_POINT: words.is_number & ~is_long & _is_fraction(words.numbers.read_with(".")),
         Trait.FRACTION_IF_COMMA: words.is_number & ~is_long & _is_fraction(words.numbers.read_with(",")),
-        Trait.LEADING_ZERO: words.is_number & matches(words.texts, "^0[0-9]+$"),
-        Trait.WITH_UNIT: words.present & ~words.is_number & matches(words.texts, WITH_UNIT),
+        Trait.LEADING_ZERO: matches(words.texts, "^0[0-9]+$", words.is_number),
+        Trait.WITH_UNIT: matches(words.texts, WITH_UNIT, words.present & ~words.is_number & ~words.is_date),
         Trait.DATE: words.is_date,
         Trait.ONLY_DAY_FIRST: words.is_date & (month_first == NO_DATE),
         Trait.ONLY_MONTH_FIRST: words.is_date & (day_first == NO_DATE),

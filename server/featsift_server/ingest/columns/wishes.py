@@ -1,7 +1,7 @@
 """What is settled before any cell is looked at: by the user, else by an earlier table, else by the file's own types."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,11 +38,13 @@ class Wishes:
         missing = list(dict.fromkeys([*(like.reading.missing if like else []), *options.missing]))
         _refuse_misspelt_columns(options.missing, names)
         is_sure = like and not any(column.doubt for column in like.columns)
+        decimal = source.reading.decimal or "."
+        usual = Spellings(usual_spellings(source.reading.format, like), decimal, bool(options.decimal))
         return cls(
             overrides,
             [kinds.get(name) or source.declared.get(column) for column, name in enumerate(names)],
             missing,
-            _spellings(missing, names, usual_spellings(source.reading.format, like), source.reading.decimal or "."),
+            _spellings(missing, names, usual),
             options.date_order or (like.reading.date_order if like and is_sure else ""),
             source.reading.format in TYPED_FORMATS,
             np.array([name in earlier for name in names], bool),
@@ -52,8 +54,8 @@ class Wishes:
         return np.array([kind in kinds for kind in self.kinds], bool)
 
 
-def _spellings(missing: Sequence[str], names: list[str], usual: tuple[str, ...], decimal: str) -> dict[Spellings, Ints]:
-    everywhere, own = usual, dict[str, tuple[str, ...]]()
+def _spellings(missing: Sequence[str], names: list[str], usual: Spellings) -> dict[Spellings, Ints]:
+    everywhere, own = usual.words, dict[str, tuple[str, ...]]()
     for entry in missing:
         columns, value = _parted(entry, names)
         everywhere += () if columns else (value,)
@@ -61,7 +63,7 @@ def _spellings(missing: Sequence[str], names: list[str], usual: tuple[str, ...],
     groups: dict[tuple[str, ...], list[int]] = {}
     for column, name in enumerate(names):
         groups.setdefault(own.get(name, ()), []).append(column)
-    return {Spellings((*everywhere, *words), decimal): np.array(columns) for words, columns in groups.items()}
+    return {replace(usual, words=(*everywhere, *words)): np.array(columns) for words, columns in groups.items()}
 
 
 def _parted(entry: str, names: list[str]) -> tuple[list[str], str]:

@@ -1,5 +1,6 @@
 """The quick way through delimited text: chunks of whole rows, parsed by Arrow on two threads."""
 
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,31 +11,19 @@ from pyarrow import csv
 
 from featsift_server.ingest.formats.dialect import Dialect
 from featsift_server.ingest.formats.margins import empty_rows
-from featsift_server.ingest.formats.source import Block
+from featsift_server.ingest.formats.source import Block, transposed
 
 THREADS = 2
+WIDE = 1000  # from this many columns on, Arrow takes longer to set each one up than to parse it
 CHUNK_BYTES = 1 << 22
-WIDE_CHUNK_BYTES = 1 << 25  # a column's overhead is paid once a chunk
+WIDE_CHUNK_BYTES = 1 << 24  # a column's overhead is paid once a chunk
 
 
 class ChunkParser:
     """`numeric` says which columns to try as floats, with `missing` for null; the others are strings."""
 
     def __init__(self, dialect: Dialect, decimal: str, numeric: Sequence[bool], missing: Sequence[str]) -> None:
-        self._names = [str(column) for column in range(len(numeric))]
-        self._parsing = csv.ParseOptions(delimiter=dialect.delimiter, quote_char=dialect.quoted and '"')
-        self._attempts = [
-            csv.ConvertOptions(
-                column_types=dict(zip(self._names, types, strict=True)),
-                null_values=missing,
-                decimal_point=decimal,
-                check_utf8=False,
-            )
-            for types in (
-                *([[pa.float64() if each else pa.string() for each in numeric]] if any(numeric) else []),
-                [pa.string()] * len(numeric),
-            )
-        ]
+        self._dialect, self._decimal, self._numeric, self._missing = dialect, decimal, numeric, missing
 
     def blocks(self, path: Path, start: int, line_bytes: int) -> Iterator[Block | int]:
         """If Arrow cannot parse a chunk, the last item is the offset at which that chunk starts."""
@@ -54,18 +43,54 @@ class ChunkParser:
                 yield block
 
     def _parse(self, chunk: memoryview) -> Block | None:
-        reading = csv.ReadOptions(use_threads=False, block_size=len(chunk) + 1, column_names=self._names)
-        for converting in self._attempts:
-            try:
-                table = csv.read_csv(pa.BufferReader(pa.py_buffer(chunk)), reading, self._parsing, converting)
-            except pa.ArrowInvalid:
-                continue
-            block: Block = table.combine_chunks().to_batches()[0].columns if table.num_rows else []
-            if not block or _ends_inside_quotes(block, chunk):
+        read = self._read if len(self._numeric) < WIDE else self._read_wide
+        if any(self._numeric) and (block := read(chunk, self._numeric)) and not empty_rows(block).any():
+            return block  # where a row is all null, only its text tells NA from nothing
+        return read(chunk, [False] * len(self._numeric))
+
+    def _read_wide(self, chunk: memoryview, numeric: Sequence[bool]) -> Block | None:
+        """As two long columns: the longest run of numbers, and all around it."""
+        delimiter, width = self._dialect.delimiter.encode(), len(numeric)
+        run = max(re.finditer(b"\1*", bytes(numeric)), key=lambda run: len(run[0]))
+        before, within, after = run.start(), len(run[0]), width - run.end()
+        numbers, others = [], []
+        for row in filter(None, bytes(chunk).splitlines()):
+            if row.count(delimiter) != width - 1:
                 return None
-            if converting is self._attempts[-1] or not empty_rows(block).any():  # as floats, NA looks like empty
-                return block
-        return None
+            if within:
+                *leading, rest = row.split(delimiter, before)
+                middle, *trailing = rest.rsplit(delimiter, after)
+                numbers.append(middle.replace(delimiter, b"\n"))
+            others.append(b"\n".join(leading + trailing) if within else row.replace(delimiter, b"\n"))
+        inner, outer = self._read_long(numbers, within, True), self._read_long(others, width - within, False)
+        return None if inner is None or outer is None else outer[:before] + inner + outer[before:]
+
+    def _read_long(self, rows: list[bytes], width: int, numeric: bool) -> Block | None:
+        """Each cell is on a line of its own. A quoted delimiter or line break upsets the count, so is not misread."""
+        if not width:
+            return []
+        cells = self._read(memoryview(b"\n".join([*rows, b""])), [numeric], keep_empty_lines=True)
+        return transposed(cells[0], width) if cells and len(cells[0]) == len(rows) * width else None
+
+    def _read(self, chunk: memoryview, numeric: Sequence[bool], keep_empty_lines: bool = False) -> Block | None:
+        types = {str(column): pa.float64() if each else pa.string() for column, each in enumerate(numeric)}
+        try:
+            table = csv.read_csv(
+                pa.BufferReader(pa.py_buffer(chunk)),
+                csv.ReadOptions(use_threads=False, block_size=len(chunk) + 1, column_names=list(types)),
+                csv.ParseOptions(
+                    delimiter=self._dialect.delimiter,
+                    quote_char=self._dialect.quoted and '"',
+                    ignore_empty_lines=not keep_empty_lines,
+                ),
+                csv.ConvertOptions(
+                    column_types=types, null_values=self._missing, decimal_point=self._decimal, check_utf8=False
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        block: Block = table.combine_chunks().to_batches()[0].columns if table.num_rows else []
+        return block if block and not _ends_inside_quotes(block, chunk) else None
 
 
 def _ends_inside_quotes(block: Block, chunk: memoryview) -> bool:

@@ -21,7 +21,6 @@ from featsift_server.ingest.limits import check_shape
 from featsift_server.ingest.records import ReadOptions
 
 HEAD_CHARACTERS = 1 << 19
-WIDE = 2000  # from here on, Arrow takes longer to set up its number parsers than to run them
 _END = "\ud800"  # no UTF-8 file holds it
 
 
@@ -51,7 +50,7 @@ def open_source(upload: Upload) -> Source:
         if not needs_leniency and dialect.delimiter.isascii():
             numeric = _look_numeric(layout.body, width, decimal, missing) & ~as_text & (decimal != dialect.delimiter)
             parser = ChunkParser(dialect, decimal, numeric.tolist(), missing)
-            for rest in parser.blocks(upload.path, start, max(map(len, head_lines))):
+            for rest in parser.blocks(upload.path, start, max(map(len, data_lines), default=0)):
                 if not isinstance(rest, int):
                     yield rest
         if isinstance(rest, int):
@@ -102,8 +101,8 @@ def _lenient_only(delimiter: str) -> str:
 
 
 def _look_numeric(body: Sequence[Row], width: int, decimal: str, missing: Sequence[str]) -> Bools:
-    rows = [row.cells for row in body if len(row.cells) == width]
-    if width >= WIDE or len(rows) < 4:
+    rows = [row.cells for row in body[: 1 + 2000 // width] if len(row.cells) == width]
+    if not rows:
         return np.zeros(width, bool)
     is_plain = re.compile(plain(decimal)).match
     return np.array([all(is_plain(cell) or cell in missing for cell in cells) for cells in zip(*rows, strict=True)])

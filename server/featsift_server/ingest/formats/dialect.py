@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from featsift_server.errors import Invalid
@@ -69,15 +69,17 @@ def _find_delimiter(lines: Sequence[str]) -> str:
     if _is_one_column_of_decimal_commas(lines):
         return ";"
     evenness = {delimiter: _evenness(rows) for delimiter, rows in heads.items()}
-    # Spaces stand in prose too, so they have to part every row alike, and to beat a tab outright.
-    if " " in evenness and (evenness[" "] < 0.6 or any(evenness.get(mark, 0) >= 0.5 for mark in ";|")):
+    if " " in evenness and not _are_parted_by_spaces(heads[" "], evenness):
         del evenness[" "]
     best = [delimiter for delimiter, share in evenness.items() if share == max(evenness.values()) > 0]
-    if best == [" "] and evenness.get(",", 0) >= 0.5 and _valued(heads[","]) >= _valued(heads[" "]):
-        return ","
-    if best == [" "] and evenness[" "] < 1 and not _valued(heads[" "]) and usual_width(heads[" "]) == 2:
-        return ","
     return max(best, key=lambda delimiter: _valued(heads[delimiter]), default=",") if len(best) != 1 else best[0]
+
+
+def _are_parted_by_spaces(rows: Sequence[Row], evenness: Mapping[str, float]) -> bool:
+    """Spaces stand in prose too, so it takes more than being the most even."""
+    if evenness[" "] < 0.6 or any(evenness.get(mark, 0) >= 0.5 for mark in ";|"):
+        return False
+    return _valued(rows) > 0 or (evenness[" "] == 1 and evenness.get(",", 0) < 0.5)
 
 
 def _evenness(rows: Sequence[Row]) -> float:
@@ -88,7 +90,9 @@ def _evenness(rows: Sequence[Row]) -> float:
 def _valued(rows: Sequence[Row]) -> float:
     """The share of the last rows' cells that are numbers or dates, less those that hold another delimiter."""
     cells = [cell for row in rows[-5:] for cell in row.cells[:40]]
-    return sum(is_value(cell) - bool(re.search(r"[\t;|]|,$", cell)) for cell in cells) / len(cells)
+    return sum(
+        -1 if cell.endswith(",") else is_value(cell) or -bool(re.search(r"[\t;|,]", cell)) for cell in cells
+    ) / len(cells)
 
 
 def _is_one_column_of_decimal_commas(lines: Sequence[str]) -> bool:

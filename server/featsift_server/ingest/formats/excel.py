@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -54,20 +55,21 @@ def _choose_sheet(upload: Upload) -> tuple[CalamineSheet, list[Notice]]:
     """The first that is not dwarfed by another, as a cover or a sheet of notes is."""
     with _refusing_bad_workbooks(), upload.path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
+        load = lru_cache(1)(partial(book.get_sheet_by_name, load_merged_cells=False))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
         if upload.options.sheet and upload.options.sheet not in names:
             raise Invalid("UNKNOWN_SHEET", no_such("sheet", upload.options.sheet, names))
         if (named := upload.options.sheet or (upload.like.reading.sheet if upload.like else "")) in names:
-            return book.get_sheet_by_name(named), []
+            return load(named), []
         visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible] or names
-        sizes = {name: _size(book.get_sheet_by_name(name)) for name in visible}
+        sizes = {name: _size(load(name)) for name in visible}
         if not sizes:
             raise Invalid("EMPTY_TABLE", "the workbook has no worksheet")
         chosen, *others = (name for name, size in sizes.items() if 5 * size >= max(sizes.values()))
         listed = ", ".join(f'"{name}"' for name in others)
         message = f'Sheet "{chosen}" was read. The workbook also has {listed}; choose with --sheet.'
-        return book.get_sheet_by_name(chosen), [Notice("OTHER_SHEETS", message)] if others else []
+        return load(chosen), [Notice("OTHER_SHEETS", message)] if others else []
 
 
 def _size(sheet: CalamineSheet) -> float:

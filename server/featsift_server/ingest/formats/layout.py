@@ -1,6 +1,7 @@
 """Where a table starts among the first rows of a text file or a sheet, and what its columns are called."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -9,7 +10,7 @@ from statistics import median_low
 from featsift_server.errors import Invalid
 from featsift_server.ingest.cells.dates import DATE_LIKE
 from featsift_server.ingest.cells.missing import GAPS
-from featsift_server.ingest.cells.numbers import INFINITY, NUMBER, decimal_shown, plain
+from featsift_server.ingest.cells.numbers import marks_of, plain
 from featsift_server.ingest.formats.source import Upload
 from featsift_server.ingest.records import Notice, ReadOptions
 
@@ -38,7 +39,7 @@ class Layout:
 
 
 def is_value(cell: str) -> bool:
-    return bool(re.match(NUMBER, cell) or re.search(DATE_LIKE, cell) or re.match(INFINITY, cell))
+    return bool(marks_of(cell) or re.search(DATE_LIKE, cell))
 
 
 def sampled(width: int) -> list[int]:
@@ -69,7 +70,9 @@ def find_decimal(body: Sequence[Row], delimiter: str, upload: Upload) -> tuple[s
     cells = {_cell(row, column) for row in body for column in sampled(len(row.cells))}
     like = upload.like.reading if upload.like else ReadOptions()
     earlier = like.decimal if like.delimiter == delimiter else ""
-    if decimal := upload.options.decimal or decimal_shown(cells) or earlier:
+    votes = Counter(marks_of(cell) for cell in cells if "." in cell or "," in cell)
+    shown = "," if votes[","] > votes["."] else "." if votes["."] else ""
+    if decimal := upload.options.decimal or shown or earlier:
         return decimal, True
     return "," if delimiter == ";" and any("," in cell and is_value(cell) for cell in cells) else ".", False
 
@@ -89,6 +92,12 @@ def _find_header(head: Sequence[Row], width: int, judge: "_Judge", upload: Uploa
         if upload.like.reading.header == "none":
             return None
     wide = [at for at, row in enumerate(head) if judge.is_full(row)] or [0]
+    while (
+        len(wide) > 1
+        and head[wide[0]].cells[0].startswith("# ")
+        and judge.is_header(head[wide[1]], head[wide[1] + 1 :])
+    ):
+        del wide[0]  # a comment that happens to have as many cells
     at = wide[0]
     if len(head) == 1:
         return None if any(map(is_value, head[0].cells[:100])) else 0

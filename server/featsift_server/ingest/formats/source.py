@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from featsift_engine.kinds import Kind
 from featsift_sdk import Bools
-from featsift_server.ingest.arrays import array, split, strings
+from featsift_server.ingest.arrays import array, floats, split, strings
 from featsift_server.ingest.records import Limits, Notice, ReadOptions, TableInfo
 
 Block = list[pa.Array]  # some rows, as one array for each column
@@ -51,12 +51,15 @@ def blocks_of(rows: Iterable[Sequence[str]], width: int) -> Iterator[Block]:
         held.append(row)
         size += sum(map(len, row))
         if len(held) == most or size > 2**26:
-            yield _transposed(held, width)
+            yield transposed(strings(list(chain.from_iterable(held))), width)
             held, size = [], 0
     if held:
-        yield _transposed(held, width)
+        yield transposed(strings(list(chain.from_iterable(held))), width)
 
 
-def _transposed(rows: list[Sequence[str]], width: int) -> Block:
-    by_column = np.arange(len(rows) * width, dtype=np.int32).reshape(-1, width).T
-    return split(strings(list(chain.from_iterable(rows))).take(array(by_column)), width)
+def transposed(cells: pa.Array, width: int) -> Block:
+    """Cells that lie row after row, as a block."""
+    if cells.type == pa.float64():
+        values = np.ascontiguousarray(floats(cells).reshape(-1, width).T)
+        return split(array(values, ~np.isnan(values)), width)
+    return split(cells.take(array(np.arange(len(cells), dtype=np.int32).reshape(-1, width).T)), width)

@@ -13,9 +13,10 @@ from featsift_server.ingest.formats.source import Upload
 
 CHUNK = 1 << 20
 LONGEST_LINE = 1 << 27
-# Few, because a table holds little prose to tell encodings apart by. Any other can be named.
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-ENCODINGS += ("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949")
+# A table holds little prose to tell encodings apart by, so few compete, and fewer over a letter or two.
+WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+OTHERS = ("cp1250", "cp1251", "cp932", "gb18030", "cp949")
+FEWEST_FOR_OTHERS = 8
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BEYOND_ASCII = re.compile(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][A-Za-z\x80-\xff@-~]*")
 
@@ -54,7 +55,8 @@ def lines(path: Path, start: int = 0) -> Iterator[str]:
 def _detect(evidence: bytes) -> str:
     import chardet
 
-    if encoding := chardet.detect(evidence, include_encodings=ENCODINGS)["encoding"]:
+    candidates = WESTERN + OTHERS * (sum(byte > 127 for byte in evidence) >= FEWEST_FOR_OTHERS)
+    if encoding := chardet.detect(evidence, include_encodings=candidates)["encoding"]:
         return encoding
     raise Invalid("UNREADABLE_FILE", "the file is neither text nor Parquet, Arrow or an Excel workbook")
 

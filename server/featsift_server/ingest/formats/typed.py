@@ -90,7 +90,7 @@ def _converted(column: pa.Array, stored: pa.DataType) -> pa.Array:
     if pa.types.is_dictionary(stored):
         # Encoded afresh, or each block would carry the whole dictionary, and a null in it would not count as missing.
         codes = pc.dictionary_encode(column.indices)
-        labels = _converted(column.dictionary.take(codes.dictionary), stored.value_type)
+        labels = _converted(column.dictionary, stored.value_type).take(codes.dictionary)
         if labels.null_count:
             return pc.dictionary_encode(labels.take(codes.indices))
         return pa.DictionaryArray.from_arrays(codes.indices, labels)
