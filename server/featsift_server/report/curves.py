@@ -31,6 +31,14 @@ class Panel:
     curves: dict[str, Curve]
     by_generation: bool
 
+    @property
+    def has_main(self) -> bool:
+        return any(curve.main for curve in self.curves.values())
+
+    @property
+    def has_trials(self) -> bool:
+        return any(curve.trials for curve in self.curves.values())
+
 
 @dataclass(frozen=True)
 class Curves:
@@ -51,7 +59,7 @@ def curves_of(database: Database, run: Record) -> Curves:
         if points:
             curve.trials = [*curve.trials, points][-MOST_TRIALS:]
     panels = [panel for selector, curves in by_selector.items() for panel in _panels(selector, curves)]
-    panels.sort(key=lambda panel: not any(curve.main for curve in panel.curves.values()))
+    panels.sort(key=lambda panel: (not panel.has_main, not panel.by_generation))
     return Curves(panels[:MOST_PANELS], sum(len(panel.curves) for panel in panels[MOST_PANELS:]))
 
 
@@ -78,6 +86,8 @@ def _panels(selector: str, curves: dict[str, Curve]) -> list[Panel]:
         for at in range(0, len(names), MOST_CURVES)
     ]
     return [
-        Panel(selector, word if names[1:] else names[0], {name: curves[name] for name in names}, "fitness" in alike)
+        Panel(
+            selector, word if names[1:] else names[0], {name: curves[name] for name in names}, "best fitness" in curves
+        )
         for word, names in groups
     ]

@@ -39,7 +39,7 @@ STYLE = {
     "lines.markersize": 5,
 }
 NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-PROLOGUE_AND_GROUP_NAMES = re.compile(r'\A.*?(?=<svg)|(?<=<g) id="\w+[\w.]*"', re.DOTALL)
+PROLOGUE_AND_GROUP_NAMES = re.compile(r'\A.*?(?=<svg)|(?<=<g) id="[\w.]+"', re.DOTALL)
 # Matplotlib reads its style from one place in the process, and does not support drawing on several threads.
 _one_at_a_time = threading.Lock()
 

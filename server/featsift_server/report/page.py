@@ -19,6 +19,7 @@ ABSENT |= {"details": {}, "leaderboard": []}
 _templates = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
+    finalize=words.printable,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
@@ -38,6 +39,7 @@ def render_report(database: Database, run_id: str) -> str:
         settings=run["settings"],
         result=result,
         evaluation=result["evaluation"],
+        warnings=[*(run["warnings"] or ()), *dataset["warnings"]],
         dataset=dataset,
         columns=columns_of(database, run),
         curves=curves_of(database, run),

@@ -1,6 +1,7 @@
 """The plots. Each takes stored records and returns its drawings with their legend."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -13,21 +14,24 @@ from featsift_server.report.words import count, figure, score_name, shorten
 
 LOGARITHMIC_FROM = 40  # the largest size over the smallest
 MOST_MARKERS = 40
+YARDSTICKS = {
+    "all_features_score": Key("all columns", GREEN, "dashed"),
+    "baseline_score": Key("a constant guess", GREY, "dotted"),
+}
 
 
 def by_size(evaluation: Record, chosen: int) -> Plot:
-    points = evaluation["by_size"]
+    evaluation, points = _plottable(evaluation), [_plottable(point) for point in evaluation["by_size"]]
     sizes, scores, lows, highs = ([point[field] for point in points] for field in ("size", "score", "low", "high"))
 
     def draw(axes: Axes) -> list[Key]:
         axes.fill_between(sizes, lows, highs, color=BLUE, alpha=0.14, linewidth=0)
         axes.plot(sizes, scores, "o-", color=BLUE, zorder=3)
-        keys = [Key("the best columns at each size", BLUE), Key("95% interval", BLUE, "band")]
+        keys = [Key("score", BLUE), Key("95% interval", BLUE, "band")]
         if chosen:
             axes.axvline(chosen, color=ORANGE, linewidth=1.5)
             keys.append(Key(f"selected: {count(chosen, 'column')}", ORANGE, "upright"))
-        axes.axhline(evaluation["all_features_score"], color=GREEN, linewidth=1.5, linestyle="--")
-        axes.axhline(evaluation["baseline_score"], color=GREY, linewidth=1.5, linestyle=":")
+        keys += _mark(axes.axhline, evaluation, YARDSTICKS)
         if max(*sizes, chosen) >= LOGARITHMIC_FROM * min(sizes):
             axes.set_xscale("log")
             axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_locator=NullLocator())
@@ -35,13 +39,14 @@ def by_size(evaluation: Record, chosen: int) -> Plot:
         else:
             _whole_numbers(axes.xaxis)
         _label(axes, "number of columns", score_name(evaluation["score_name"]))
-        return [*keys, _all_columns(evaluation), _constant_guess(evaluation)]
+        return keys
 
     return plot("by size", draw, 300, wide=True)
 
 
 def leaderboard(standings: Sequence[Record], evaluation: Record | None) -> Plot:
     """Of those that have a score."""
+    standings, evaluation = [_plottable(each) for each in standings], evaluation and _plottable(evaluation)
 
     def draw(axes: Axes) -> list[Key]:
         keys = {}
@@ -50,7 +55,9 @@ def leaderboard(standings: Sequence[Record], evaluation: Record | None) -> Plot:
             role, colour = (
                 ("winner", ORANGE) if each["winner"] else ("left early", GREY) if is_out else ("others", BLUE)
             )
-            axes.plot([each["low"], each["high"]], [place, place], color=colour, linewidth=5, alpha=0.3)
+            axes.plot(
+                [each["low"], each["high"]], [place, place], color=colour, linewidth=5, alpha=0.3, solid_capstyle="butt"
+            )
             axes.plot(each["score"], place, "o", color=colour, markersize=8, zorder=3)
             keys[role] = Key(role, colour, "dot")
         axes.set_yticks(range(len(standings)), [shorten(each["selector"], 16) for each in standings])
@@ -58,13 +65,10 @@ def leaderboard(standings: Sequence[Record], evaluation: Record | None) -> Plot:
         axes.grid(axis="x")
         if not evaluation:
             return list(keys.values())
-        axes.axvline(evaluation["all_features_score"], color=GREEN, linewidth=1.5, linestyle="--")
-        axes.set_xlabel(score_name(evaluation["score_name"]))
-        # Far below, it would only squeeze the intervals together.
-        if evaluation["baseline_score"] >= min(each["low"] for each in standings):
-            axes.axvline(evaluation["baseline_score"], color=GREY, linewidth=1.5, linestyle=":")
-            return [*keys.values(), _all_columns(evaluation), _constant_guess(evaluation)]
-        return [*keys.values(), _all_columns(evaluation)]
+        axes.set_xlabel(shorten(score_name(evaluation["score_name"]), 34))
+        # Far below, the constant guess would only squeeze the intervals together.
+        is_near = evaluation["baseline_score"] >= min(each["low"] for each in standings)
+        return [*keys.values(), *_mark(axes.axvline, evaluation, YARDSTICKS if is_near else ["all_features_score"])]
 
     return plot("leaderboard", draw, 56 + 24 * len(standings), wide=True)
 
@@ -84,13 +88,13 @@ def progress(panel: Panel, step: str) -> Plot:
             if all(value % 1 == 0 for value in values):
                 _whole_numbers(axis)
         _label(axes, step, "")
-        return keys
+        return keys if keys[1:] else []
 
     return plot(f"{panel.selector} {list(panel.curves)}", draw, 220)
 
 
 def by_period(periods: Sequence[Record], field: str, *, is_share: bool = False) -> Plot:
-    values = [float("nan") if period[field] is None else period[field] for period in periods]
+    values = [_plottable(period)[field] for period in periods]
     labels = {place: shorten(period["label"], 16) for place, period in enumerate(periods)}
 
     def draw(axes: Axes) -> list[Key]:
@@ -107,12 +111,20 @@ def by_period(periods: Sequence[Record], field: str, *, is_share: bool = False) 
     return plot(field, draw, 200)
 
 
-def _all_columns(evaluation: Record) -> Key:
-    return Key(f"all columns: {figure(evaluation['all_features_score'])}", GREEN, "dashed")
+def _plottable(record: Record) -> Record:
+    """The database holds a number that could not be measured as null; Matplotlib leaves a gap for NaN."""
+    return {field: math.nan if value is None else value for field, value in record.items()}
 
 
-def _constant_guess(evaluation: Record) -> Key:
-    return Key(f"a constant guess: {figure(evaluation['baseline_score'])}", GREY, "dotted")
+def _mark(rule: Callable[..., object], evaluation: Record, fields: Iterable[str]) -> list[Key]:
+    """Draws the scores to measure against, with `axhline` or `axvline`."""
+    keys = []
+    for field in fields:
+        if not math.isnan(score := evaluation[field]):
+            label, colour, look = YARDSTICKS[field]
+            rule(score, color=colour, linewidth=1.5, linestyle=look)
+            keys.append(Key(f"{label}: {figure(score)}", colour, look))
+    return keys
 
 
 def _whole_numbers(axis: Axis, most: int | str = "auto") -> None:

@@ -1,9 +1,14 @@
 """Numbers and names as the page shows them: the templates' filters. A number that is absent shows as nothing."""
 
+import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
+from markupsafe import Markup
+
+# What would not show, and the marks that reverse the direction of the text after them.
+CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 SCORE_NAMES = {
     "r2": "R²",
     "roc_auc": "ROC AUC",
@@ -12,6 +17,13 @@ SCORE_NAMES = {
     "neg_mean_absolute_error": "negative mean absolute error",
     "neg_root_mean_squared_error": "negative RMSE",
 }
+
+
+def printable(value: object) -> object:
+    """Every value that a template prints passes through here, and plain text has its control characters spelled out."""
+    if isinstance(value, Markup) or not isinstance(value, str):
+        return value
+    return CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), value)
 
 
 def figure(number: float | None) -> str:
@@ -42,6 +54,8 @@ def score_name(name: str) -> str:
 
 
 def duration(seconds: float) -> str:
+    if seconds < 0.1:
+        return "< 0.1 s"
     for unit, size, below in (("s", 1, 100), ("min", 60, 100)):
         if seconds < size * below:
             return f"{seconds / size:.{int(seconds < 10)}f} {unit}"
