@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -13,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import ROOT
+from tests.docs.pages import runnable
 
 pytestmark = pytest.mark.slow
 
@@ -85,9 +85,7 @@ def with_plugins(environment):
 
 
 def test_the_tutorial_works_from_top_to_bottom(tmp_path):
-    """Its `$` lines install a package, so they run only here."""
-    blocks = re.findall(r"^```(sh|text)\n(.*?)^```", (ROOT / "docs" / "plugins.md").read_text("utf-8"), re.M | re.S)
-    steps = [text if kind == "sh" else "\n".join(re.findall(r"^\$ (.*)", text, re.M)) for kind, text in blocks]
+    steps = [block.code for block in runnable(ROOT / "docs" / "plugins.md")]
     environment = Environment(tmp_path)
     assert "flavanoids" in "".join(map(environment.run, steps))
     selector = Path("featsift_gini", "selector.py")
