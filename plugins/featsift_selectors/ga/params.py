@@ -42,14 +42,14 @@ class Params(PresetParams):
         [], description="Lists of column names, best first, that take the place of the filters' picks."
     )
     rows: int = Field(2000, ge=0, description="A larger table is sampled down to about so many rows; 0 for all.")
-    population: int = Field(40, ge=2, description="Chromosomes in a generation.")
-    generations: int = Field(100, ge=0, description="Stop after so many generations beyond the first.")
-    patience: int = Field(15, ge=1, description="Stop after so many generations without a better answer.")
+    population: int = Field(20, ge=2, description="Chromosomes in a generation.")
+    generations: int = Field(200, ge=0, description="Stop after so many generations beyond the first.")
+    patience: int = Field(30, ge=1, description="Stop after so many generations without a better answer.")
     target_fitness: float = Field(1.0, gt=0, le=1, description="Stop once the fitness reaches this.")
     crossover_rate: float = Field(0.5, ge=0, le=1, description="The share of children that have two parents.")
     mutation_rate: float = Field(
         0.3, ge=0, lt=1, description="The chance of one more mutation. A child that equals a parent always gets one."
     )
     tolerance: float = Field(
-        1.0, ge=0, description="Without k, take the smallest subset within so many standard errors of the best fitness."
+        0.5, ge=0, description="Without k, take the smallest subset within so many standard errors of the best fitness."
     )

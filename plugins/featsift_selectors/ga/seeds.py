@@ -9,7 +9,7 @@ from featsift_selectors.ga.params import Params
 
 LONGEST_SEED = 32  # without k
 SHORTEST_RANKING = 200
-UNIFORM_SHARE = 0.1  # of mutations, so that a column which every filter missed can still be found
+UNIFORM_SHARE = 0.25  # of mutations, so that a column which every filter missed can still be found
 
 
 def rankings(problem: Problem, params: Params, context: Context) -> list[list[int]]:
