@@ -53,8 +53,8 @@ $(VENV)/installed: pyproject.toml constraints.txt
 
 .venv-oldest/installed: pyproject.toml .venv-uv/installed
 	.venv-uv/bin/uv venv -q --clear --python $(PYTHON) $(@D)
-	.venv-uv/bin/uv pip install -q --python $(@D) --compile-bytecode --resolution lowest-direct -r pyproject.toml --all-extras $(PROJECT)
-	.venv-uv/bin/uv pip install -q --python $(@D) --compile-bytecode $(PROJECT) --group test
+	.venv-uv/bin/uv pip compile -q --python $(@D) --resolution lowest-direct --all-extras pyproject.toml -o $(@D)/lowest.txt
+	.venv-uv/bin/uv pip install -q --python $(@D) --compile-bytecode -c $(@D)/lowest.txt $(PROJECT) --group test
 	touch $@
 
 .venv-uv/installed:
