@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ def to_arrow(data: Any) -> pa.Table:
     """Rows count by position: an index is left behind. Unnamed columns become column_1, column_2, ..."""
     if isinstance(data, pa.Table):
         return data
-    if _library(data) == "polars" and hasattr(data, "columns"):
+    if _library(data) == "polars" and hasattr(data, "lazy"):
         return data.lazy().collect().to_arrow()
     if isinstance(data, Mapping) or (_library(data) == "pandas" and data.ndim == 2):
         return _table(list(data.items()))
@@ -93,8 +94,9 @@ def _role_columns(role: str, given: Any) -> list[tuple[str, pa.ChunkedArray]]:
 
 
 def _table(columns: list[tuple[Any, Any]]) -> pa.Table:
-    if len({len(values) for _, values in columns}) > 1:
-        raise InputError("the table's columns differ in length", reason="NOT_A_TABLE")
+    lengths = {len(values) if hasattr(values, "__len__") else None for _, values in columns}
+    if len(lengths) > 1 or None in lengths:
+        raise InputError("each column of a table needs one value for each row", reason="NOT_A_TABLE")
     return pa.table([_column(values) for _, values in columns], names=[str(name) for name, _ in columns])
 
 
@@ -104,12 +106,17 @@ def _column(values: Any) -> pa.ChunkedArray:
     elif _library(values) == "pandas" and hasattr(values, "sparse"):
         values = values.sparse.to_dense()
     if not isinstance(values, pa.Array | pa.ChunkedArray):
-        try:
-            values = pa.array(values, from_pandas=True)
-        except (pa.ArrowException, TypeError, OverflowError):
-            # Mixed or foreign objects go as text, and the server decides what the column is.
-            values = pa.array([None if _is_missing(each) else str(each) for each in values], pa.string())
+        values = _converted(values)
     return pa.chunked_array([values]) if isinstance(values, pa.Array) else values
+
+
+def _converted(values: Any) -> pa.Array | pa.ChunkedArray:
+    """Mixed objects, and pandas' own such as intervals, go as text: the server then decides what the column is."""
+    with suppress(pa.ArrowException, TypeError, OverflowError):
+        array = pa.array(values, from_pandas=True)
+        if not isinstance(getattr(array.type, "value_type", array.type), pa.BaseExtensionType):
+            return array
+    return pa.array([None if _is_missing(each) else str(each) for each in values], pa.string())
 
 
 def _is_missing(value: Any) -> bool:

@@ -15,7 +15,7 @@ from featsift.run import ACTIVE
 from featsift.views import catalog, result
 from featsift.views.terminal import console_for, renderable, text
 from featsift.views.tracker import Tracker
-from featsift.views.words import count, optional, sparkline
+from featsift.views.words import optional, sparkline
 from featsift_api.v1 import run_pb2
 
 STATE_TONES = {run_pb2.STATE_RUNNING: "", run_pb2.STATE_SUCCEEDED: "good", run_pb2.STATE_FAILED: "error"}
@@ -91,8 +91,7 @@ def _cells(run: run_pb2.Run, tracker: Tracker) -> dict[str, RenderableType]:
     if run.state == run_pb2.STATE_RUNNING:
         progress, phase = Table.grid(padding=(0, 1)), tracker.doing
         progress.add_row(_bar(tracker, 10), f"{run.progress.fraction:4.0%}")
-        size = count(len(run.progress.best), "column") if run.progress.best else ""
-        best = f"{optional(run.progress, 'best_score')} {size}".strip()
+        best = f"{optional(run.progress, 'best_score')} {', '.join(run.progress.best)}".strip()
     return {
         "run": text(run.id[:8], "faint"),
         "dataset": text(run.dataset_name),

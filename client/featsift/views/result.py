@@ -94,7 +94,8 @@ def _facts(run: Run) -> str:
 
 
 def _stop(run: Run) -> list[str]:
-    return [f"Stopped: {run.stop_reason}"] if run.stop_reason and run.state == STATE_SUCCEEDED else []
+    is_news = run.stop_reason not in ("", "it finished") and run.state != STATE_FAILED
+    return [f"It stopped because {run.stop_reason}."] if is_news else []
 
 
 def _picks(run: Run, whole: bool) -> list[Block]:
