@@ -1,49 +1,56 @@
 """Quality of `periodic`.
 
-Each period's picks are fitted on that period and scored on the next: the mean balanced accuracy, in percent, of 5
-nearest neighbours, logistic regression and extra trees. A period with one class is skipped. Turnover is the mean share
-of the picks that leave. The baseline takes the k most sensitive columns afresh in each period. Without the data
-folder, the series is a generated one whose columns fade in and out.
+Each period's picks are fitted on that period and scored on the next, by balanced accuracy in percent. There are two
+judges: the mean of 5 nearest neighbours, logistic regression and extra trees; and featsift's default model, which
+`predict` uses and which weighs classes equally. A period with one class is skipped. Turnover is the mean share of the
+picks that leave. `afresh` takes the k most sensitive columns in each period. Without the data folder, the series is a
+generated one whose columns fade in and out.
 """
 
-from dataclasses import replace
+import warnings
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import balanced_accuracy_score
 
 from benchmarks.harness import Table, real_tables
 from benchmarks.protocol import Split, as_arrow
-from featsift_engine.context import RunContext
-from featsift_engine.prepare import prepare_arrow
+from featsift_engine import predicting
+from featsift_engine.series import run_series
 from featsift_engine.settings import Settings
-from featsift_sdk import Previous
 
 DRIFTING = {"gas_sensor": 12, "ozone": 10, "spam_corpus": 30, "noaa_weather": 4}
 STEADY = ["adult", "letter", "madelon", "spambase", "isolet", "pcmac", "mushroom", "hypothyroid"]
 PARTS = 12
+ROLES = {"targets": ["target"], "task": "classification", "selector": "periodic"}
+SIDES = {"afresh": {"preset": "classic", "remember": False}, "classic": {"preset": "classic"}, "default": {}}
 
 
 def replay(periods, k, remember=True, **params):
     """The picks of each period, by name."""
-    picks, last = [], None
+    history, settings = [], Settings(**ROLES, k=k, params=params, series="benchmark")
     for period in periods:
-        settings = Settings(targets=["target"], task="classification", k=k)
-        problem = prepare_arrow(as_arrow(period), settings, protected=picks[-1] if picks else ()).problem
-        if last and remember:
-            carry = np.array([last[0].get(name, np.nan) for name in problem.names])
-            places = np.array([problem.names.index(name) for name in picks[-1]], np.intp)
-            problem = replace(problem, previous=Previous(places, len(places), carry, last[1]))
-        selection = RunContext().select("periodic", problem, params)
-        picks.append([problem.names[column] for column in selection.selected])
-        last = dict(zip(problem.names, selection.carry, strict=True)), selection.details
-    return picks
+        history += run_series(as_arrow(period), settings, history if remember else []).periods
+    return [period.selected for period in history]
+
+
+def default_model_score(period, following, names):
+    if not names:
+        return 100 / following["target"].nunique()
+    fitted = predicting.fit(as_arrow(period[[*names, "target"]]), Settings(**ROLES), names, "", ())
+    guesses = fitted.predict(as_arrow(following[list(names)]), with_scores=False)["prediction"].to_pylist()
+    with warnings.catch_warnings(action="ignore"):
+        return 100 * balanced_accuracy_score(following["target"], guesses)
 
 
 def judge(periods, picks):
-    scores = [Split(*pair).score(names) for pair, names in zip(pairwise(periods), picks, strict=False)]
+    scores = [
+        [Split(*pair).score(names), default_model_score(*pair, names)]
+        for pair, names in zip(pairwise(periods), picks, strict=False)
+    ]
     turnovers = [len(set(old) - set(new)) / len(old) for old, new in pairwise(picks) if old]
-    return float(np.mean(scores)), 100 * float(np.mean(turnovers))
+    return [*np.mean(scores, axis=0), 100 * np.mean(turnovers)]
 
 
 def drifting(data):
@@ -70,22 +77,25 @@ def changes(picks):
     return sum(set(old) != set(new) for old, new in pairwise(picks[2:]))
 
 
+def with_mean(rows):
+    return [*rows, ["mean", *np.mean([row[1:] for row in rows], axis=0)]]
+
+
 def run(data):
-    sides = {"afresh": {"preset": "classic", "remember": False}, "classic": {"preset": "classic"}, "default": {}}
-    rows = [
-        [
-            f"{name}, k = {k}",
-            *(figure for side in sides.values() for figure in judge(periods, replay(periods, k, **side))),
-        ]
+    figures = {
+        f"{name}, k = {k}": np.transpose([judge(periods, replay(periods, k, **side)) for side in SIDES.values()])
         for name, periods, k in drifting(data)
+    }
+    captions = [
+        "Next period's score, by the three models.",
+        "Next period's score, by the default model.",
+        "Turnover, %.",
     ]
-    rows.append(["mean", *np.mean([row[1:] for row in rows], axis=0)])
-    header = ["series", *(f"{side}: {what}" for side in sides for what in ("score", "turnover %"))]
-    yield Table("Next period's score, and turnover.", header, rows)
+    for place, caption in enumerate(captions):
+        yield Table(caption, ["series", *SIDES], with_mean([[name, *each[place]] for name, each in figures.items()]))
     rows = [
-        [f"{name}, k = {k}", *(changes(replay(parts, k, **side)) for side in sides.values())]
+        [f"{name}, k = {k}", *(changes(replay(parts, k, **side)) for side in SIDES.values())]
         for name, parts, k in steady(data)
     ]
-    rows.append(["mean", *np.mean([row[1:] for row in rows], axis=0)])
     caption = f"Without drift, on {PARTS} random parts of a table: how many of the last {PARTS - 3} change the picks."
-    yield Table(caption, ["table", *sides], rows)
+    yield Table(caption, ["table", *SIDES], with_mean(rows))

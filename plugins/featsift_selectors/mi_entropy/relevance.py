@@ -66,5 +66,6 @@ def bar(chance: Floats, row_count: int, significance: float) -> Floats:
 
     unit = 2 * row_count * np.log(2)
     freedom = np.maximum(chance * unit, 1)
+    freedom += 0.3 * np.sqrt(freedom)  # about the standard error of a mean of so few shuffles
     spread = np.sqrt(2 / (9 * freedom))
     return np.asarray(freedom * (1 - spread**2 - NormalDist().inv_cdf(significance) * spread) ** 3 / unit)

@@ -53,17 +53,19 @@ def gather(problem: Problem, previous: Previous, params: Params, context: Contex
 
     wobbles = np.zeros((RESAMPLES, problem.column_count))
     incumbents = previous.picks[measurable[previous.picks]]
-    if params.errors and len(incumbents):
+    if params.significance < 1 and len(incumbents):
         in_contention = varying[now[varying] >= now[incumbents].min()]
-        wobbles[:, in_contention] = params.errors * _wobbles(
+        wobbles[:, in_contention] = _wobbles(
             sensitivity, problem.take_columns(in_contention), context.part("sampling error", 0.2, 0.9)
         )
+    fall_errors = np.linalg.norm(wobbles, axis=0) * weight * np.sqrt(1 + before_variance)
+    now_wobbles = wobbles * np.where(is_new, 1, np.sqrt(now_variance))
     return Evidence(
         before,
         now,
         measurable,
-        fall_margins=np.linalg.norm(wobbles, axis=0) * weight * np.sqrt(1 + before_variance),
-        wobbles=wobbles * np.where(is_new, 1, np.sqrt(now_variance)),
+        fall_margins=_errors(params, len(incumbents)) * fall_errors,
+        wobbles=_errors(params, len(varying) - len(incumbents)) * now_wobbles,
         details={
             "periods": periods,
             "period_weight": weight,
@@ -72,6 +74,13 @@ def gather(problem: Problem, previous: Previous, params: Params, context: Contex
             "not_measurable": [problem.names[column] for column in idle],
         },
     )
+
+
+def _errors(params: Params, chances: int) -> float:
+    """How many standard errors it takes, when so many columns each have a chance to get there by luck."""
+    from statistics import NormalDist
+
+    return -NormalDist().inv_cdf(min(0.5, params.significance / max(chances, 1)))
 
 
 def _varies(values: Floats) -> Bools:

@@ -11,7 +11,7 @@ from featsift_sdk import PresetParams
 class Params(PresetParams):
     classic: ClassVar[Mapping[str, Any]] = {
         "smoothing": 0.0,
-        "errors": 0.0,
+        "significance": 1.0,
         "shrink": True,
         "advantage": None,
         "rise": None,
@@ -24,7 +24,9 @@ class Params(PresetParams):
     smoothing: float = Field(
         0.5, ge=0, lt=1, description="The weight of the running value against this period's; more for a small period."
     )
-    errors: float = Field(2.5, ge=0, description="How many standard errors a demotion or replacement must exceed.")
+    significance: float = Field(
+        0.15, ge=1e-9, le=1, description="The chance that sampling error alone moves any column; 1 asks for no margin."
+    )
     shrink: bool = Field(False, description="When too few qualify, shrink, rather than keep the best of the demoted.")
     advantage: float | None = Field(
         0.25, ge=0, description="A candidate better by this share replaces the weakest incumbent. Unset: never."

@@ -47,7 +47,7 @@ class Places:
         measured = incumbents[evidence.measurable[incumbents]]
         before, now = evidence.before[measured], evidence.now[measured]
         fell = np.where(before > 0, evidence.rates[measured].round(12) < self.params.threshold, now <= 0)
-        surely = fell & (before - now >= evidence.fall_margins[measured])
+        surely = fell & (np.maximum(before - now, 0) >= evidence.fall_margins[measured])
         for rated, change in ((before > 0, CHANGE + " ({rate:+.0%})"), (before <= 0, CHANGE)):
             self._say("kept", change, measured[rated & ~fell])
             self._say("kept", change + ", which sampling error can explain", measured[rated & fell & ~surely])

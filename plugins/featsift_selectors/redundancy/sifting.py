@@ -67,7 +67,8 @@ class Redundancy:
             if report:
                 report(max(tried / len(candidates), 1 - (goal - len(members)) / room))
         table = np.array(rejections).reshape(-1, 3)
-        return Sifted(np.array(members[len(kept) :], np.intp), *table[:, :2].T.astype(np.intp), table[:, 2])
+        rejected, nearest = table[:, :2].T.astype(np.intp)
+        return Sifted(np.array(members[len(kept) :], np.intp), rejected, nearest, table[:, 2])
 
     def least_redundant(self, kept: Ints, failed: Ints, room: int) -> Ints:
         """For places that only columns that failed can fill: the rise asked for is halved, until none is asked."""

@@ -28,7 +28,7 @@ def bounds(shapes: Shapes, params: Params) -> tuple[Floats, Floats]:
 def near_pairs(shapes: Shapes, floors: Floats, most: int) -> tuple[Ints, Floats]:
     """(3, pairs): a row, a class that it is far from, and its own; and (2, pairs): D to the power for those two."""
     powers = summed_terms(shapes.values, shapes.centres, shapes.scales(floors), shapes.limits, shapes.power)
-    powers /= len(floors)
+    powers /= max(len(floors), 1)
     own = powers[shapes.classes, np.arange(len(shapes.classes))]
     far = [np.flatnonzero(line >= FAR**shapes.power * np.maximum(own, 1)) for line in powers]
     nearest = [rows[np.argsort(line[rows], kind="stable")[:most]] for line, rows in zip(powers, far, strict=True)]

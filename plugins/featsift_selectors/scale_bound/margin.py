@@ -43,7 +43,7 @@ class LeftOut:
 
     def only_others(self) -> Floats:
         """(classes, rows) sums to start from, in which a row's own class is never the nearest."""
-        return (np.arange(len(self.shapes.sizes))[:, None] == self.shapes.classes) * OUT_OF_REACH
+        return np.where(np.arange(len(self.shapes.sizes))[:, None] == self.shapes.classes, OUT_OF_REACH, 0.0)
 
     def margin(self, gaps: Floats) -> Floats:
         """From 0 to 1, for each line of (nearest other class − own class). A gap of 0 earns what a guess does.
