@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -30,6 +31,7 @@ class RunState:
     best: Selection | None = None
     fraction: float = 0.0
     cluster: str = field(default_factory=lambda: os.environ.get("FEATSIFT_DASK", ""))  # a Dask scheduler's address
+    showing: threading.Lock = field(default_factory=threading.Lock)  # so that no thread shows a stale fraction
 
     @property
     def out_of_time(self) -> bool:
@@ -64,14 +66,22 @@ class RunContext:
         leaderboard: Sequence[Any] | None = None,
     ) -> None:
         run = self.run
-        run.fraction = max(run.fraction, self._overall(fraction))
-        progress = Progress(run.fraction, phase, self.scope, curves or {}, leaderboard=leaderboard)
+        progress = Progress(self._overall(fraction), phase, self.scope, curves or {}, leaderboard=leaderboard)
         if best is not None and self.is_top:
             run.best = best
             shown = [run.names[column] for column in best.selected[:100]] if run.names else []
             progress = replace(progress, best=shown, best_score=best_score)
-        run.monitor.show(progress)
-        if run.monitor.should_stop() or run.out_of_time:
+        self.relay(progress)
+
+    def relay(self, progress: Progress) -> None:
+        """Show progress that is counted over the whole run already, as another process's is."""
+        with self.run.showing:
+            self.run.fraction = max(self.run.fraction, progress.fraction)
+            self.run.monitor.show(replace(progress, fraction=self.run.fraction))
+        self.stop_if_asked()
+
+    def stop_if_asked(self) -> None:
+        if self.run.monitor.should_stop() or self.run.out_of_time:
             raise Stopped
 
     def save(self, state: Mapping[str, Any]) -> None:

@@ -1,7 +1,7 @@
 """What all the contestants of a race share: the rows, the folds, and the judge."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -29,6 +29,10 @@ class Course:
     weights: Floats  # (rows,): what a row counts for in a score
     column_keys: Ints  # the model sees columns in this order, so that their places in the table do not matter
     path: tuple[str, ...]  # of the call that holds the race
+
+    def __getstate__(self) -> dict[str, object]:
+        """It travels to other processes without what it has cached."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
     def training(self) -> Callable[[int], Problem]:

@@ -53,4 +53,8 @@ class Dispatcher:
 
 
 def dispatcher(course: Course, context: RunContext) -> Dispatcher:
-    return Dispatcher(course)
+    if not context.run.cluster:
+        return Dispatcher(course)
+    from featsift_engine.evaluation.cluster import ClusterDispatcher
+
+    return ClusterDispatcher(course, context)
