@@ -7,7 +7,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from featsift_engine.kinds import Kind, kind_of
-from featsift_sdk import Floats
+from featsift_sdk import Floats, Refusal
 
 TICKS_A_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
@@ -47,6 +47,17 @@ def as_codes(column: pa.ChunkedArray) -> tuple[Floats, list[Any]]:
 def codes_of_numbers(numbers: Floats) -> tuple[Floats, list[Any]]:
     distinct = np.unique(numbers[np.isfinite(numbers)])
     return np.where(np.isfinite(numbers), np.searchsorted(distinct, numbers), np.nan), distinct.tolist()
+
+
+def with_stored_type(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray:
+    """A data frame's column in one of the types that a stored table has. Strings are categories."""
+    if pa.types.is_decimal(column.type):
+        return column.cast(pa.float64())
+    if pa.types.is_duration(column.type):
+        return column.cast(pa.int64())
+    if pa.types.is_nested(column.type):
+        raise Refusal("BAD_COLUMN", f'column "{name}" holds {column.type}; spread it over columns, or leave it out')
+    return column.dictionary_encode() if kind_of(column.type) is Kind.TEXT else column
 
 
 def label_text(label: Any) -> str:

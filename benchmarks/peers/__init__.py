@@ -1,0 +1,1 @@
+"""The peers, made callable from a suite."""
