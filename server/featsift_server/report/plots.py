@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, PercentFormatter
 
 from featsift_server.records import Record
 from featsift_server.report.curves import Panel
@@ -14,6 +14,7 @@ from featsift_server.report.words import count, figure, score_name, shorten
 
 LOGARITHMIC_FROM = 40  # the largest size over the smallest
 MOST_MARKERS = 40
+LETTERS_PER_INCH = 6  # of a figure, that the labels along its axis can take
 YARDSTICKS = {
     "all_features_score": Key("all columns", GREEN, "dashed"),
     "baseline_score": Key("a constant guess", GREY, "dotted"),
@@ -93,22 +94,23 @@ def progress(panel: Panel, step: str) -> Plot:
     return plot(f"{panel.selector} {list(panel.curves)}", draw, 220)
 
 
-def by_period(periods: Sequence[Record], field: str, *, is_share: bool = False) -> Plot:
+def by_period(periods: Sequence[Record], field: str, *, is_share: bool = False, wide: bool = False) -> Plot:
     values = [_plottable(period)[field] for period in periods]
-    labels = {place: shorten(period["label"], 16) for place, period in enumerate(periods)}
+    labels = [shorten(period["label"], 16) for period in periods]
 
     def draw(axes: Axes) -> list[Key]:
         axes.plot(values, "o-" if len(values) <= MOST_MARKERS else "-", color=BLUE, clip_on=False)
         axes.set_xlim(-0.4, len(values) - 0.6)
-        _whole_numbers(axes.xaxis, 36 // (max(map(len, labels.values())) + 2))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda place, _: labels.get(place, "")))
+        letters = axes.figure.bbox.width / axes.figure.dpi * LETTERS_PER_INCH
+        step = math.ceil(len(labels) * (max(map(len, labels)) + 1) / letters)
+        axes.set_xticks(range(len(labels))[::-step], labels[::-step])
         if is_share:
             axes.set_ylim(0, 1)
             axes.yaxis.set_major_formatter(PercentFormatter(1))
         _label(axes, "period", "")
         return []
 
-    return plot(field, draw, 200)
+    return plot(field, draw, 200, wide=wide)
 
 
 def _plottable(record: Record) -> Record:
@@ -127,8 +129,8 @@ def _mark(rule: Callable[..., object], evaluation: Record, fields: Iterable[str]
     return keys
 
 
-def _whole_numbers(axis: Axis, most: int | str = "auto") -> None:
-    axis.set_major_locator(MaxNLocator(most, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+def _whole_numbers(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
 
 
 def _label(axes: Axes, x: str, y: str) -> None:
