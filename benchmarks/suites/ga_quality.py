@@ -1,13 +1,15 @@
 """Quality of `ga`.
 
 Held-out scores at equal k. sklearn-genetic-opt searches with 5 nearest neighbours, 5 folds and its default population,
-and is stopped after the generation in which it passes ten times the processor time that `ga` took. Its default
+for its default 80 generations or until it passes ten times the processor time that `ga` took. Its default
 mutation flips 80% of the bits, which leaves no child within `max_features`, so it gets a rate of two bits a child. If
 it picks fewer than k columns, `ga` is scored at that size.
 """
 
 import random
 import time
+import warnings
+from contextlib import redirect_stdout
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
@@ -44,7 +46,8 @@ def peer_search(split, seconds):
         verbose=False,
     )
     start = time.process_time()
-    search.fit(scale(values), classes, callbacks=OutOfTime())
+    with warnings.catch_warnings(action="ignore"), redirect_stdout(None):
+        search.fit(scale(values), classes, callbacks=OutOfTime())
     return np.array(split.names)[search.support_].tolist(), time.process_time() - start
 
 

@@ -24,6 +24,7 @@ from featsift_sdk import Problem, Target
 from featsift_selectors.ga.chromosome import FULL_WEIGHT, Chromosome
 from featsift_selectors.ga.fitness import Fitness
 from featsift_selectors.ga.params import Params
+from featsift_selectors.ga.scaling import standardised
 
 SUBSETS = 3
 CASES = [
@@ -62,7 +63,7 @@ def race(rows, size, preset, distance):
     values, classes = generated(rows, 100)
     params, rng = Params(preset=preset, distances=[distance]), np.random.default_rng(0)
     problem = Problem(list(map(str, range(100))), values, np.zeros(100, int), (Target("y", classes, (0, 1)),))
-    prepared = (values - values.mean(axis=0)) / values.std(axis=0) if params.standardise else values
+    prepared = standardised(problem).astype(float) if params.standardise else values
     subsets = [rng.choice(100, size, replace=False).tolist() for _ in range(SUBSETS)]
     chromosomes = [Chromosome.of(distance, dict.fromkeys(subset, FULL_WEIGHT)) for subset in subsets]
 

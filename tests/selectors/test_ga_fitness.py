@@ -115,3 +115,16 @@ def test_by_default_classes_weigh_the_same_and_a_class_of_one_asks_for_nothing(r
 def test_a_column_far_from_zero_keeps_its_small_differences():
     classes = np.arange(40) % 2
     assert fitness_of(make_problem(1.7e9 + classes[:, None], classes), preset="classic") == 1
+
+
+def test_outliers_do_not_flatten_a_column(rng):
+    classes = np.arange(300) % 2
+    values = np.column_stack([rng.normal(3 * classes), rng.normal(size=300)])
+    clean = fitness_of(make_problem(values, classes))
+    values[[7, 8], 0] = 1e9, -1e4
+    assert fitness_of(make_problem(values, classes)) == pytest.approx(clean, abs=0.02)
+
+
+def test_a_rare_value_is_not_taken_for_an_outlier():
+    classes = (np.arange(300) < 3).astype(int)
+    assert fitness_of(make_problem(0.1 + classes[:, None], classes)) > 0.99

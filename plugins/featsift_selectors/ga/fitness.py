@@ -7,6 +7,7 @@ import numpy as np
 from featsift_sdk import Context, Floats, Problem, Refusal, blocks, in_parallel
 from featsift_selectors.ga.chromosome import FULL_WEIGHT, Chromosome, Scored
 from featsift_selectors.ga.params import Params
+from featsift_selectors.ga.scaling import standardised
 
 BLOCK_CELLS = 1 << 17  # so many distances stay in the cache until they are ranked
 THREADED_ROWS = 400  # with fewer, threads would mostly wait for the interpreter
@@ -21,7 +22,7 @@ class Fitness:
         if not mates.any():
             raise Refusal("NO_CLASSMATES", "ga needs a class with at least two rows")
         self.distances = {name: context.distance(name) for name in params.distances}
-        self.values = problem.standardised().values if params.standardise else problem.values
+        self.values = standardised(problem) if params.standardise else problem.values
         self.mismatch = problem.is_category.astype(np.float32)
         self.classes = target.values.astype(np.int32)
         self.depths = np.minimum(mates, params.depth or problem.row_count).astype(np.int32)

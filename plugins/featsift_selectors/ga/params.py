@@ -31,7 +31,9 @@ class Params(PresetParams):
     distances: Names = Field(
         ["euclidean", "cosine", "manhattan"], min_length=1, description="The distances to choose among, by name."
     )
-    standardise: bool = Field(True, description="Scale each number column to mean 0 and deviation 1.")
+    standardise: bool = Field(
+        True, description="Scale each number column to mean 0 and deviation 1, with outliers pulled in."
+    )
     depth: int = Field(20, ge=0, description="How many ranks count for a query; 0 for as many as it has classmates.")
     balance: bool = Field(True, description="Each class weighs the same in the fitness.")
     filters: Names = Field(
