@@ -27,6 +27,10 @@ class Columns:
     def total(self) -> int:
         return sum(self.counts.values())
 
+    @property
+    def longest_name(self) -> int:
+        return max((len(each["name"]) for each in self.picks + self.runners_up), default=0)
+
     def scale(self, field: str) -> float:
         """The value that fills a bar among the picks and runners-up; 0 where none of them has the field."""
         values = [abs(each[field]) for each in self.picks + self.runners_up if each[field] is not None]

@@ -20,9 +20,8 @@ def command_of(run: Record, dataset: Record) -> str:
     name, is_file = run["dataset_name"], run["dataset_name"] not in NOT_FILES
     data = ("./" * name.startswith("-") + name) if is_file else f"@{dataset['id']}"
     start = shlex.join(["featsift", "compare" if run["settings"]["compare"] else "select", data])
-    lines = _wrapped([start, *_options(_settings(run))])
-    lines += _wrapped(list(_options(_reading(dataset["reading"])))) if is_file else []
-    return " \\\n    ".join(lines)
+    options = _settings(run) | (_reading(dataset["reading"]) if is_file else {})
+    return " \\\n    ".join(_wrapped([start, *_options(options)]))
 
 
 def _settings(run: Record) -> Record:

@@ -14,7 +14,7 @@ from featsift_server.report.words import count, figure, score_name, shorten
 
 LOGARITHMIC_FROM = 40  # the largest size over the smallest
 MOST_MARKERS = 40
-LETTERS_PER_INCH = 6  # of a figure, that the labels along its axis can take
+LETTERS_PER_INCH = 6
 YARDSTICKS = {
     "all_features_score": Key("all columns", GREEN, "dashed"),
     "baseline_score": Key("a constant guess", GREY, "dotted"),
@@ -64,6 +64,7 @@ def leaderboard(standings: Sequence[Record], evaluation: Record | None) -> Plot:
         axes.set_yticks(range(len(standings)), [shorten(each["selector"], 16) for each in standings])
         axes.set_ylim(len(standings) - 0.4, -0.6)
         axes.grid(axis="x")
+        axes.locator_params("x", nbins=_letters(axes) // 8, steps=[1, 2, 5, 10])
         if not evaluation:
             return list(keys.values())
         axes.set_xlabel(shorten(score_name(evaluation["score_name"]), 34))
@@ -101,8 +102,7 @@ def by_period(periods: Sequence[Record], field: str, *, is_share: bool = False, 
     def draw(axes: Axes) -> list[Key]:
         axes.plot(values, "o-" if len(values) <= MOST_MARKERS else "-", color=BLUE, clip_on=False)
         axes.set_xlim(-0.4, len(values) - 0.6)
-        letters = axes.figure.bbox.width / axes.figure.dpi * LETTERS_PER_INCH
-        step = math.ceil(len(labels) * (max(map(len, labels)) + 1) / letters)
+        step = math.ceil(len(labels) * (max(map(len, labels)) + 1) / _letters(axes))
         axes.set_xticks(range(len(labels))[::-step], labels[::-step])
         if is_share:
             axes.set_ylim(0, 1)
@@ -127,6 +127,11 @@ def _mark(rule: Callable[..., object], evaluation: Record, fields: Iterable[str]
             rule(score, color=colour, linewidth=1.5, linestyle=look)
             keys.append(Key(f"{label}: {figure(score)}", colour, look))
     return keys
+
+
+def _letters(axes: Axes) -> int:
+    """How many the labels along the x axis may have between them."""
+    return int(axes.figure.bbox.width / axes.figure.dpi * LETTERS_PER_INCH)
 
 
 def _whole_numbers(axis: Axis) -> None:

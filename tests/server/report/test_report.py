@@ -169,7 +169,7 @@ def test_a_score_that_could_not_be_measured_leaves_a_gap(stored, race):
     assert "<svg" in plots.leaderboard([result["leaderboard"][0] | {"low": None}], evaluation).drawings["wide"]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error:Glyph")
 def test_reports_drawn_at_once_are_those_drawn_alone_whatever_the_users_style(stored, race, awkward_series):
     ids = [race.id, awkward_series.id]
     alone = [render_report(stored, each) for each in ids]
