@@ -3,7 +3,7 @@
 import os
 import weakref
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self, Unpack
 
@@ -11,11 +11,12 @@ from featsift.connection import Connection
 from featsift.endpoint import Endpoint, find_endpoint
 from featsift.errors import InputError, NotFoundError, RunStopped
 from featsift.messages import Names, Options, settings
-from featsift.run import Run, run_id
+from featsift.run import Run
 from featsift.services.outputs import Outputs
 from featsift.services.series import Series
 from featsift.sources import in_memory
 from featsift.views.progress import showing_progress
+from featsift.views.tracker import Tracker
 from featsift_api.v1.run_pb2 import Event
 from featsift_api.v1.selector_pb2 import ListSelectorsRequest, ListSelectorsResponse
 from featsift_api.v1.selector_pb2_grpc import SelectorServiceStub
@@ -53,6 +54,11 @@ class Client(Outputs, Series):
         self._connection = Connection(endpoint, patience)
         resources.callback(self._connection.channel.close)
 
+    @property
+    def connected(self) -> bool:
+        """False while a watcher waits for a lost server."""
+        return not self._connection.lost
+
     def close(self) -> None:
         self._close()
 
@@ -76,7 +82,8 @@ class Client(Outputs, Series):
         `data` is a path, a data frame, an array, or a stored dataset (`"@name"`). `target` is a column's name, several
         names, or beside a table in memory the values themselves.
         """
-        return self._finish(self.start(data, target, **options), 0, on_event, progress)
+        with _tracking(progress, on_event, "reading the table") as tracker:
+            return self._finish(self.start(data, target, **options), 0, on_event, tracker)
 
     def compare(
         self,
@@ -103,34 +110,40 @@ class Client(Outputs, Series):
 
     def resume(self, run: Run | str, *, on_event: OnEvent = None, progress: bool | None = None) -> Run:
         """Takes a cancelled or interrupted run on from its checkpoint, and waits for the answer."""
-        queued = self._requeue(run)
-        return self._finish(queued, queued.last_sequence, on_event, progress)
+        with _tracking(progress, on_event) as tracker:
+            queued = self._requeue(run)
+            return self._finish(queued, queued.last_sequence, on_event, tracker)
 
     def wait(self, run: Run | str, *, after: int = 0, on_event: OnEvent = None, progress: bool | None = None) -> Run:
         """Waits for a run to end, and raises if it failed. Ctrl-C ends the wait, not the run.
 
         `progress` shows on standard error or in a notebook; by default, where someone is looking and `on_event` is not.
         """
-        ended = None
-        with showing_progress(False if progress is None and on_event else progress) as show:
-            for event in self.watch(run, after=after):
-                show(event)
-                if on_event:
-                    on_event(event)
-                ended = Run(event.run) if event.HasField("run") else None
-        ended = ended or self.run(run_id(run))
-        ended.raise_if_failed()
-        return ended
+        with _tracking(progress, on_event) as tracker:
+            return self._follow(run, after, on_event, tracker)
 
     def selectors(self, name: str = "") -> ListSelectorsResponse:
         """The server's `selectors` with their parameters, its other `plugins`, and any `failures` to load."""
         stub = SelectorServiceStub(self._connection.channel)
         return self._connection.call(stub.ListSelectors, ListSelectorsRequest(name=name))
 
-    def _finish(self, run: Run, after: int, on_event: OnEvent, progress: bool | None) -> Run:
+    def _follow(self, run: Run | str, after: int, on_event: OnEvent, tracker: Tracker) -> Run:
+        ended = None
+        for event in self.watch(run, after=after):
+            tracker.take_event(event)
+            if on_event:
+                on_event(event)
+            ended = Run(event.run) if event.HasField("run") else None
+        ended = ended or self.run(run)
+        ended.raise_if_failed()
+        return ended
+
+    def _finish(self, run: Run, after: int, on_event: OnEvent, tracker: Tracker) -> Run:
+        """Follows a run that is ours to cancel."""
         try:
-            return self.wait(run, after=after, on_event=on_event, progress=progress)
+            return self._follow(run, after, on_event, tracker)
         except KeyboardInterrupt:
+            tracker.announce("stopping with the best so far")
             raise RunStopped(self.cancel(run)) from None
 
     def _earlier_dataset(self, wanted: Settings) -> str:
@@ -139,6 +152,10 @@ class Client(Outputs, Series):
             with suppress(NotFoundError):
                 return self.series(wanted.series).dataset_id
         return self._get(wanted.from_run).dataset_id if wanted.from_run else ""
+
+
+def _tracking(progress: bool | None, on_event: OnEvent, doing: str = "") -> AbstractContextManager[Tracker]:
+    return showing_progress(False if progress is None and on_event else progress, doing)
 
 
 def _with_role(data: Any, role: str, given: Any) -> tuple[Any, Any]:

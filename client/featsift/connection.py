@@ -45,6 +45,7 @@ class Connection:
         self.patience = patience
         self._metadata = (("authorization", f"Bearer {endpoint.token}"),) if endpoint.token else ()
         self._reached = False
+        self.lost = False
         options = [*CHANNEL_OPTIONS, ("grpc.enable_http_proxy", int(not endpoint.local))]
         if endpoint.tls:
             credentials = grpc.ssl_channel_credentials(endpoint.authority)
@@ -93,17 +94,17 @@ class Connection:
 
     def following(self, subscribe: Callable[[], Iterator[Answer]]) -> Iterator[Answer]:
         """A stream's messages, subscribing again after each cut."""
-        deadline = None
+        deadline = 0.0
         while True:
             try:
                 for message in subscribe():
-                    deadline = None
+                    deadline, self.lost = 0.0, False
                     yield message
                 return
             except UnavailableError as error:
-                if deadline is None and self._reached:
+                if not deadline and self._reached:
                     log.warning("lost the server at %s; reconnecting", self.endpoint.address)
-                deadline = deadline or time.monotonic() + self.patience
+                deadline, self.lost = deadline or time.monotonic() + self.patience, True
                 self._pause(error, deadline)
 
     def _pause(self, error: UnavailableError, deadline: float) -> None:

@@ -2,13 +2,15 @@ import json
 import os
 import shutil
 import socket
+import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 import featsift
-from benchmarks.serving import Served
+from benchmarks.serving import FEATSIFT, Served
 from featsift.cli import main
 
 
@@ -55,6 +57,19 @@ def closed_address():
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture
+def spawn():
+    """Starts a command in a process of its own, which does not outlive the test."""
+    with ExitStack() as stack:
+
+        def start(*words, **options):
+            process = stack.enter_context(subprocess.Popen([FEATSIFT, *map(str, words)], **options))
+            stack.callback(process.kill)
+            return process
+
+        yield start
 
 
 @pytest.fixture

@@ -9,9 +9,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-import featsift
-from benchmarks.serving import FEATSIFT
-
 ANOVA = ("--target", "class", "--selector", "anova", "-k", 3)
 
 
@@ -20,7 +17,7 @@ def test_select_puts_the_result_on_standard_output_and_progress_beside_it(cli, w
     assert done.stdout.startswith("Use 3 of 13 columns to predict class.")
     parts = ["flavanoids", "Held-out balanced accuracy", "all 13 columns", "a constant guess", "Not selected (10)"]
     assert sorted(parts, key=done.stdout.index) == parts
-    assert "0%" in done.stderr
+    assert "is queued" in done.stderr
     assert pd.read_parquet("three.parquet").shape == (178, 4)
     assert "flavanoids" in Path("report.html").read_text()
     assert cli("show", "last").stdout == done.stdout
@@ -107,24 +104,19 @@ def test_a_detached_run_can_be_cancelled_resumed_and_deleted(cli, client, staged
     cli("show", run, status=2)
 
 
-def test_ctrl_c_prints_the_best_so_far_and_how_to_resume(staged_env, wine_csv, gate, tmp_path):
+def test_ctrl_c_prints_the_best_so_far_and_how_to_resume(spawn, staged_env, wine_csv, gate, tmp_path):
     env = os.environ | staged_env | {"FEATSIFT_HOME": str(tmp_path / "home")}
-    words = [FEATSIFT, "select", wine_csv, "-t", "class", "-s", "gated", "--set", f"gate={gate}"]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(words, env=env, process_group=0, **pipes) as command:
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("FEATSIFT_HOME", env["FEATSIFT_HOME"])
-            command.stderr.readline()  # the run exists
-            with featsift.Client() as beside:
-                next(event for event in beside.watch(beside.runs()[0]) if event.progress.best)
-        os.killpg(command.pid, signal.SIGINT)  # as a terminal does
-        output, errors = command.communicate()
+    options = {"env": env, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "process_group": 0}
+    command = spawn("select", wine_csv, "-t", "class", "-s", "gated", "--set", f"gate={gate}", **options)
+    next(line for line in command.stderr if "best so far" in line)
+    os.killpg(command.pid, signal.SIGINT)  # as a terminal does
+    output, errors = command.communicate()
     assert command.returncode == 130
     assert "The best so far uses 2 of 13 columns" in output
     assert "Traceback" not in errors
     gate.touch()
-    resumed = subprocess.run([FEATSIFT, *errors.split()[-2:]], env=env, **pipes)
-    assert (resumed.returncode, resumed.stdout[:11]) == (0, "Use 3 of 13")
+    resumed = spawn(*errors.split()[-2:], **options)
+    assert (resumed.communicate()[0][:11], resumed.returncode) == ("Use 3 of 13", 0)
 
 
 def test_names_stay_text_on_a_terminal_and_in_a_spreadsheet(cli, rng):

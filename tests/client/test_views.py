@@ -3,7 +3,6 @@ import os
 import pty
 import re
 import signal
-import subprocess
 import unicodedata
 
 import pytest
@@ -13,7 +12,6 @@ from jupyter_client.manager import start_new_kernel
 from rich.console import Console
 
 import featsift
-from benchmarks.serving import FEATSIFT
 from featsift.views.live import Board
 from featsift.views.tracker import Tracker
 from featsift.views.words import printable, sparkline
@@ -72,23 +70,21 @@ def test_the_board_keeps_a_run_to_one_line_with_the_running_first(width):
 
 
 @pytest.mark.parametrize("board", [False, True], ids=["bar", "board"])
-def test_watch_draws_on_a_real_terminal_and_ctrl_c_leaves_the_run_alone(client, staged, wine_csv, gate, board):
+def test_watch_draws_on_a_terminal_and_ctrl_c_leaves_the_run_alone(client, staged, spawn, wine_csv, gate, board):
     run = client.start(wine_csv, "class", selector="gated", params={"gate": str(gate)})
     env = os.environ | {"FEATSIFT_TOKEN": staged.token, "TERM": "xterm", "COLUMNS": "140", "LINES": "30"}
     screen, terminal = pty.openpty()
-    words = [FEATSIFT, "watch", *([] if board else [run.id]), "--server", staged.address]
-    with subprocess.Popen(words, env=env, stdout=terminal, stderr=terminal) as command:
-        os.close(terminal)
-        seen = b""
-        while not re.search(rb"50%.*at the gate", seen):
-            seen += os.read(screen, 4096)
-        command.send_signal(signal.SIGINT)
-        while b"\x1b[?25h" not in seen:  # the cursor is back
-            seen += os.read(screen, 4096)
-    os.close(screen)
-    assert "━".encode() in seen
-    assert command.returncode == 130
+    words = ["watch", *([] if board else [run.id]), "--server", staged.address]
+    command, seen = spawn(*words, env=env, stdout=terminal, stderr=terminal), b""
+    while not re.search(r"━.*\d%.*at the gate".encode(), seen):
+        seen += os.read(screen, 4096)
+    command.send_signal(signal.SIGINT)
+    while b"\x1b[?25h" not in seen:  # the cursor is back
+        seen += os.read(screen, 4096)
+    assert command.wait() == 130
     assert client.run(run).state == run_pb2.STATE_RUNNING
+    os.close(screen)
+    os.close(terminal)
 
 
 @pytest.mark.slow

@@ -16,7 +16,8 @@ from featsift.views.words import count
 @shared.reading_options
 def inspect(session: Session, data: Any, whole: bool, **reading: Any) -> None:
     """Show how a file is read: its rows, and each column's kind."""
-    dataset = session.client.upload(data, **reading)
+    with session.busy("reading the table") as client:
+        dataset = client.upload(data, **reading)
     from featsift.views import catalog, result, terminal
 
     terminal.show(result.warnings(dataset), error=True)

@@ -21,7 +21,9 @@ table_output = shared.output_option(
 def transform(session: Session, run: str, data: Any, output: str, **reading: Any) -> None:
     """Write a run's selected columns of another table."""
     shared.refuse_overwriting(data, output)
-    _wrote(session, session.client.transform(session.run_id(run), data, output, **reading))
+    with session.busy("transforming") as client:
+        path = client.transform(session.run_id(run), data, output, **reading)
+    _wrote(session, path)
 
 
 @command(needs_worker=True)
@@ -33,7 +35,9 @@ def transform(session: Session, run: str, data: Any, output: str, **reading: Any
 def predict(session: Session, run: str, data: Any, output: str, scores: bool, **reading: Any) -> None:
     """Predict the target for each row of another table."""
     shared.refuse_overwriting(data, output)
-    _wrote(session, session.client.predict(session.run_id(run), data, output, scores=scores, **reading))
+    with session.busy("predicting") as client:
+        path = client.predict(session.run_id(run), data, output, scores=scores, **reading)
+    _wrote(session, path)
 
 
 @command()

@@ -75,7 +75,7 @@ def _watch_all(session: Session) -> None:
     if sys.stdout.isatty() and not session.as_json:
         from featsift.views.live import show_board
 
-        show_board(changes)
+        show_board(changes, lambda: session.client.connected)
     from featsift.views.catalog import run_line
 
     for changed in changes:

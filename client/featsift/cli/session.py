@@ -2,7 +2,8 @@
 
 import json
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial, wraps
 from typing import TYPE_CHECKING, Any
@@ -48,6 +49,15 @@ class Session:
         if newest := self.client.runs(limit=1):
             return str(newest[0].id)
         raise NotFoundError("there is no run yet; start one with `featsift select`", reason="NO_RUN")
+
+    @contextmanager
+    def busy(self, doing: str) -> Iterator["Client"]:
+        """The client, under a spinner if someone is looking."""
+        client = self.client
+        from featsift.views.progress import showing_progress
+
+        with showing_progress(None, doing):
+            yield client
 
     def answer(self, for_programs: Any, for_people: "Callable[[], Iterable[Block]] | str") -> None:
         """Prints a message (or a dict with messages in it) as JSON, or else a view or a sentence."""

@@ -29,7 +29,7 @@ COLUMNS = {
     "left": (7, 46),
     "best so far": (18, 98),
     "trend": (12, 114),
-    "phase": (None, 0),
+    "status": (None, 0),
 }
 
 
@@ -39,7 +39,11 @@ def terminal_bar(tracker: Tracker) -> Iterator[Callable[[], None]]:
 
     def frame() -> RenderableType:
         line = Table.grid(padding=(0, 1))
-        line.add_row(spinner, _bar(tracker, min(30, console.width // 4)), _one_line(tracker.status()))
+        name = [text(tracker.run_id[:8], "faint")] if console.width >= 80 else []
+        bar: list[RenderableType] = [*name, _bar(tracker, min(30, console.width // 5))] if tracker.state else []
+        for _ in (spinner, *bar):
+            line.add_column(no_wrap=True)
+        line.add_row(spinner, *bar, _one_line(tracker.status()))
         return Group(line, renderable(tracker.so_far()))
 
     # The display redraws itself by the clock, so a burst of events costs nothing.
@@ -56,23 +60,28 @@ class Board:
         tracker.take_run(run)
         self._runs[run.id] = (run, tracker)
 
-    def frame(self, width: int, height: int) -> RenderableType:
+    def frame(self, width: int, height: int, connected: bool = True) -> RenderableType:
         runs = sorted(self._runs.copy().values(), key=lambda each: _place(each[0]))
         shown = [name for name, (_, needs) in COLUMNS.items() if width >= needs]
         table = Table(box=None, header_style="dim", pad_edge=False, expand=True)
         for name in shown:
-            table.add_column(name, width=COLUMNS[name][0], ratio=1 if name == "phase" else None, no_wrap=True)
+            table.add_column(name, width=COLUMNS[name][0], ratio=1 if name == "status" else None, no_wrap=True)
         for run, tracker in runs[: max(height - 3, 1)]:
             cells = _cells(run, tracker)
             table.add_row(*(cells[name] for name in shown))
         states = [run.state for run, _ in runs]
         title = f"{states.count(run_pb2.STATE_RUNNING)} running, {states.count(run_pb2.STATE_QUEUED)} queued"
-        return Group(Text.assemble(text(title, "strong"), text("  Ctrl-C leaves", "faint")), "", table)
+        heading = text(title, "strong") if connected else text("Lost the server; reconnecting", "error")
+        return Group(Text.assemble(heading, text("  Ctrl-C leaves", "faint")), "", table)
 
 
-def show_board(changes: Iterable[Iterable[run_pb2.Run]]) -> None:
+def show_board(changes: Iterable[Iterable[run_pb2.Run]], connected: Callable[[], bool]) -> None:
     board, console = Board(), console_for(sys.stdout)
-    with Live(console=console, get_renderable=lambda: board.frame(*console.size), refresh_per_second=4, screen=True):
+
+    def frame() -> RenderableType:
+        return board.frame(*console.size, connected())
+
+    with Live(console=console, get_renderable=frame, refresh_per_second=4, screen=True):
         for runs in changes:
             for run in runs:
                 board.take(run)
@@ -100,7 +109,7 @@ def _cells(run: run_pb2.Run, tracker: Tracker) -> dict[str, RenderableType]:
         "left": text(tracker.time_left()),
         "best so far": text(best),
         "trend": text(sparkline(tracker.best_scores, 12), "good"),
-        "phase": text(phase),
+        "status": text(phase),
     }
 
 

@@ -8,10 +8,11 @@ from featsift.views.blocks import Block, Grid, Line, section
 from featsift.views.words import count, duration, figure, listing, optional, score_name, seconds, shorten
 from featsift_api.v1 import result_pb2 as api
 from featsift_api.v1.dataset_pb2 import Dataset
-from featsift_api.v1.run_pb2 import STATE_FAILED, STATE_RUNNING, STATE_SUCCEEDED, Run, State
+from featsift_api.v1.run_pb2 import STATE_CANCELLED, STATE_FAILED, STATE_RUNNING, STATE_SUCCEEDED, Run, State
 from featsift_api.v1.settings_pb2 import Task
 
 MOST_PICKS = 25
+FEW_LEFT_OUT = 10
 MOST_PER_REASON = 3
 MOST_DETAILS = 6
 LEFT_OUT = {api.STATUS_NOT_SELECTED: "Not selected", api.STATUS_SET_ASIDE: "Set aside", api.STATUS_EXCLUDED: "Excluded"}
@@ -75,6 +76,8 @@ def _answer(run: Run) -> str:
         return f"{state.capitalize()} at {run.progress.fraction:.0%}. The best so far uses {share} to predict {target}."
     if not result.selected_count:
         return f"No column was selected: none of the {result.usable_count:,} predicts {target} better than chance."
+    if any(warning.code == "NO_SIGNAL" for warning in run.warnings):
+        return f"These {share} rank highest, but they predict {target} no better than chance."
     return f"Use {share} to predict {target}."
 
 
@@ -94,8 +97,8 @@ def _facts(run: Run) -> str:
 
 
 def _stop(run: Run) -> list[str]:
-    is_news = run.stop_reason not in ("", "it finished") and run.state != STATE_FAILED
-    return [f"It stopped because {run.stop_reason}."] if is_news else []
+    is_news = run.stop_reason not in ("", "it finished") and run.state not in (STATE_FAILED, STATE_CANCELLED)
+    return [f"Stopped early: {run.stop_reason}."] if is_news else []
 
 
 def _picks(run: Run, whole: bool) -> list[Block]:
@@ -154,7 +157,8 @@ def _reasons(features: Sequence[api.Feature], whole: bool) -> Grid:
         groups[feature.reason_code].append(feature)
     rows = []
     for group in groups.values():
-        shown = group if whole or len(group) <= MOST_PER_REASON + 1 else group[:MOST_PER_REASON]
+        fits = whole or len(features) <= FEW_LEFT_OUT or len(group) <= MOST_PER_REASON + 1
+        shown = group if fits else group[:MOST_PER_REASON]
         rows += [(each.name if whole else shorten(each.name), each.reason) for each in shown]
         if len(shown) < len(group):
             rows.append((f"… {len(group) - len(shown):,} more", "likewise"))

@@ -1,7 +1,7 @@
 """What a watcher knows of a run, gathered from its events."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from featsift.messages import word
 from featsift.views import result
@@ -9,12 +9,14 @@ from featsift.views.blocks import Block, Line
 from featsift.views.words import count, duration, figure, listing, seconds, sparkline
 from featsift_api.v1 import common_pb2
 from featsift_api.v1.result_pb2 import Standing
-from featsift_api.v1.run_pb2 import STATE_QUEUED, STATE_RUNNING, Event, Progress, Run, State
+from featsift_api.v1.run_pb2 import STATE_RUNNING, STATE_UNSPECIFIED, Event, Progress, Run, State
 
 
 class Tracker:
     def __init__(self) -> None:
-        self.state = STATE_QUEUED
+        self.redraw: Callable[[], None] = lambda: None
+        self.run_id = self.announced = ""
+        self.state = STATE_UNSPECIFIED
         self.progress = Progress()
         self.leaderboard: Sequence[Standing] = ()
         self.warnings: list[common_pb2.Warning] = []
@@ -23,10 +25,17 @@ class Tracker:
         self._first = self._last = (0.0, 0.0)
         self._heard = time.monotonic()
 
+    def announce(self, doing: str) -> None:
+        """What the client itself is busy with, until the next event."""
+        self.announced = doing
+        self.redraw()
+
     def take_event(self, event: Event) -> None:
+        self.run_id, self.announced = event.run_id, ""
         self._advance(event.state, event.progress if event.HasField("progress") else self.progress, seconds(event.time))
         self.leaderboard = event.leaderboard or self.leaderboard
         self.warnings += [warning for warning in event.warnings if warning not in self.warnings]
+        self.redraw()
 
     def take_run(self, run: Run) -> None:
         if run.attempt == 1 and run.state == STATE_RUNNING != self.state:
@@ -35,6 +44,8 @@ class Tracker:
 
     @property
     def doing(self) -> str:
+        if self.announced or not self.state:
+            return self.announced
         if self.state != STATE_RUNNING:
             return word(State, self.state)
         return ": ".join(filter(None, (self.progress.scope, self.progress.phase))) or "starting"
@@ -45,9 +56,11 @@ class Tracker:
         if self.state != STATE_RUNNING or spent < 1 or done < 0.01:
             return ""
         left = spent * (1 - self._last[1]) / done - (time.monotonic() - self._heard)
-        return "" if left < 1 else duration(left).replace(f"{left:.1f}", f"{left:.0f}")
+        return duration(left) if left >= 10 else f"{left:.0f} s" if left >= 1 else ""
 
     def status(self) -> str:
+        if self.announced or not self.state:
+            return self.announced
         left = self.time_left()
         return f"{self.progress.fraction:4.0%}  {self.doing}" + (f" (about {left} left)" if left else "")
 

@@ -48,7 +48,7 @@ def score_name(name: str) -> str:
 
 def duration(seconds: float) -> str:
     if seconds < 9.95:
-        return f"{max(seconds, 0):.1f} s"
+        return f"{max(seconds, 0):.{1 if seconds >= 0.1 else 2}f} s"
     for unit, size, below in (("s", 1, 100), ("min", 60, 100), ("h", 3600, 48)):
         if seconds < size * below:
             return f"{seconds / size:.0f} {unit}"
