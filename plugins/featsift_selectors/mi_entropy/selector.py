@@ -47,13 +47,14 @@ class MiEntropy(Selector[Params]):
         weak, spare = np.flatnonzero(~relevant), np.setdiff1d(np.flatnonzero(relevant), kept)
         fill = redundancy.least_redundant(kept, ranking[np.isin(ranking, spare)], max(0, (problem.k or 0) - len(kept)))
         order = np.append(kept, fill)
+        but = "relevant, but " if params.significance < 1 else ""
         return Selection(
             order=np.append(order, ranking[~np.isin(ranking, order)]),
             scores=scores,
             size=len(kept),
             score_name="information above chance (bits)" if params.corrected else "information (bits)",
             reasons=[
-                Reason("BEYOND_K", f"relevant, but beyond k = {problem.k}", spare),
+                Reason("BEYOND_K", f"{but}beyond k = {problem.k}", spare),
                 Reason(
                     "IRRELEVANT",
                     "no better than chance: it scores {score:.2g} bits, and needs more than {needed:.2g}",
@@ -62,7 +63,7 @@ class MiEntropy(Selector[Params]):
                 ),
                 Reason(
                     "REDUNDANT",
-                    "relevant, but it repeats the kept columns, {related} most (correlation {r:.2f})",
+                    but + "it repeats the kept columns, {related} most (correlation {r:.2f})",
                     sifted.rejected,
                     sifted.nearest,
                     {"r": sifted.correlations},

@@ -25,7 +25,7 @@ class Params(PresetParams):
         0.5, ge=0, lt=1, description="The weight of the running value against this period's; more for a small period."
     )
     significance: float = Field(
-        0.15, ge=1e-9, le=1, description="The chance that sampling error alone moves any column; 1 asks for no margin."
+        0.05, ge=1e-9, le=1, description="The chance that sampling error alone moves any column; 1 asks for no margin."
     )
     shrink: bool = Field(False, description="When too few qualify, shrink, rather than keep the best of the demoted.")
     advantage: float | None = Field(
