@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 from featsift_server.errors import Invalid, RequestError
 from featsift_server.ingest.columns.naming import unique_names
+from featsift_server.ingest.columns.notices import notices_of
 from featsift_server.ingest.columns.review import Review
 from featsift_server.ingest.columns.wishes import Wishes
 from featsift_server.ingest.formats.opening import open_source
@@ -54,4 +55,4 @@ def _read(upload: Upload, destination: Path) -> TableInfo:
         for column, kind, missing in zip(review.stored.tolist(), profile.kinds, profile.missing.tolist(), strict=True)
     ]
     reading = replace(source.reading, date_order=review.date_order, missing=wishes.missing, kinds=wishes.overrides)
-    return TableInfo(profile.row_count, columns, reading, [*renamings, *source.notices, *review.notices()])
+    return TableInfo(profile.row_count, columns, reading, [*renamings, *source.notices, *notices_of(review)])

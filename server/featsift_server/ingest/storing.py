@@ -13,7 +13,6 @@ import numpy as np
 import pyarrow as pa
 
 from featsift_engine.kinds import Kind
-from featsift_sdk import Bools
 from featsift_server.errors import Invalid
 from featsift_server.ingest.cells.strips import NumberStrip, WordStrip, read_strips
 from featsift_server.ingest.columns.conversion import TYPES, converted, without
@@ -58,7 +57,8 @@ class Passes:
         plan = decide(survey, self._source, self._wishes, self._finished)
         if plan.are(Form.DROPPED).all():
             raise Invalid("EMPTY_TABLE", "the table has no columns of data")
-        self._as_words = self._worded | _need_words(plan, self._decimal)
+        self._as_words = self._worded | plan.are(Form.TIME, Form.CATEGORY, Form.TEXT)
+        self._as_words |= plan.decimal_comma != (self._decimal == ",")
         self._as_words |= (survey[Trait.TWO_VALUES] > 0) & self._doubts_marks
         return plan
 
@@ -70,12 +70,12 @@ class Passes:
                 is_flag = block[column].type == pa.bool_() and self._wishes.kinds[column] is Kind.NUMBER
                 block[column] = (block[column].cast(pa.int8()) if is_flag else block[column]).cast(pa.string())
             # A column that turned out to be labels may still come as floats, which have lost their spelling.
-            self._spoilt |= any(
-                block[at].type != pa.string() for at in np.flatnonzero(self._as_words & ~self._finished)
-            )
+            worded = np.flatnonzero(self._as_words & ~self._finished).tolist()
+            self._spoilt |= any(block[column].type != pa.string() for column in worded)
             strips = list(read_strips(block, self._groups, self._as_words))
-            for strip in strips if survey else ():
-                survey.add(strip, rows)
+            if survey:
+                for strip in strips:
+                    survey.add(strip, rows)
             rows += len(block[0])
             yield block, strips
 
@@ -113,7 +113,3 @@ class Passes:
             for spellings, group in self._wishes.spellings.items():
                 for column in group[self._finished[group]].tolist():
                     block[column] = without(block[column], spellings)
-
-
-def _need_words(plan: Plan, decimal: str) -> Bools:
-    return plan.are(Form.TIME, Form.CATEGORY, Form.TEXT) | (plan.decimal_comma != (decimal == ","))

@@ -90,7 +90,8 @@ def test_random_tables_in_random_dialects_are_read_back_equal(read, small_chunks
 
 
 SAMPLES = [
-    b"@relation r\n@attribute 'a b' real\n@attribute c {x,'y z'}\n@attribute d date\n@data\n1,x,2024-01-02\n{0 2,1 'y z'}\n",
+    b"@relation r\n@attribute 'a b' real\n@attribute c {x,'y z'}\n@attribute d date\n"
+    b"@data\n1,x,2024-01-02\n{0 2,1 'y z'}\n",
     b"+1 qid:3 1:0.5 3:2 # why\n-1 2:1e-1\n",
     b'{"a": 1, "b": {"c": "01/02/2024"}, "d": [1]}\n{"a": null, "e": true}\n',
 ]

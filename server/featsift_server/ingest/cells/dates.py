@@ -14,7 +14,8 @@ NO_DATE = np.iinfo(np.int64).min
 MICROSECONDS_A_DAY = 86_400_000_000
 SPREADSHEET_DAYS_TO_1970 = 25_569
 
-_MONTHS = "january february march april may june july august september october november december".split()
+_MONTHS = ["january", "february", "march", "april", "may", "june"]
+_MONTHS += ["july", "august", "september", "october", "november", "december"]
 _MONTH_NAMES = [*_MONTHS, *(month[:3] for month in _MONTHS), "sept"]
 _MONTH_NUMBERS = np.array([*range(1, 13), *range(1, 13), 9], np.float64)
 _NAME = rf"(?P<name>{'|'.join(_MONTH_NAMES)})\.?"

@@ -20,6 +20,7 @@ NUMBER = rf"^(?:[-+−]?(?:{_AMOUNT}|(?i:inf|infinity))|{_SIGN}[-−]{_AMOUNT}|{
 WITH_UNIT = rf"^[-+]?{_DIGITS} ?[^0-9 .,:+-]{{1,6}}$"
 _DECORATION = r"^[^0-9]*kr\.|^[^0-9.,]+|[^0-9]+$"
 _GROUPS = {".": "[,'’ ]", ",": "[.'’ ]"}  # by decimal mark
+SPACES = "[\u00a0\u202f\u2009]"  # no-break and thin
 EXACT = 2.0**53  # a float holds every whole number below this
 
 
@@ -70,7 +71,7 @@ def matches(words: pa.Array, pattern: str, among: Bools | None = None) -> Bools:
 
 def marks_of(cell: str) -> str:
     """The decimal marks with which a cell is a number: ".", ",", both or none."""
-    if not re.match(NUMBER, cell):
+    if not re.match(NUMBER, cell := re.sub(SPACES, " ", cell)):
         return ""
     digits = re.sub(_DECORATION, "", cell)
     return "".join(decimal for decimal in ".," if re.match(_written_with(decimal), digits))

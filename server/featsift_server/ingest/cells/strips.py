@@ -66,7 +66,7 @@ def _plain_numbers(columns: list[pa.Array], spellings: Spellings) -> tuple[Bools
         return np.ones(len(columns), bool), values.reshape(shape)
     flat = pc.ascii_trim_whitespace(flat)
     present = bools(flat.is_valid()) & ~bools(pc.is_in(flat, strings(spellings.words)))
-    fits = (matches(flat, plain(spellings.decimal)) | ~present).reshape(shape).all(axis=1)
+    fits: Bools = np.logical_and.reduce((matches(flat, plain(spellings.decimal)) | ~present).reshape(shape), axis=1)
     cells = np.flatnonzero(np.repeat(fits, shape[1]))
     flat = flat.take(array(cells, present[cells]))
     return fits, floats(pc.replace_substring(flat, spellings.decimal, ".")).reshape(-1, shape[1])

@@ -11,7 +11,7 @@ from featsift_sdk import Bools, Ints
 from featsift_server.ingest.arrays import array, bools, strings, view
 from featsift_server.ingest.cells.dates import NO_DATE, Dates
 from featsift_server.ingest.cells.missing import GAPS, Spellings
-from featsift_server.ingest.cells.numbers import EXACT, Numbers, matches
+from featsift_server.ingest.cells.numbers import EXACT, SPACES, Numbers, matches
 
 PADDING = " \t\r\n\0\u00a0\u202f\u200b\ufeff"
 
@@ -25,7 +25,7 @@ class Words:
         self.texts = pc.utf8_trim(pc.coalesce(encoded.dictionary, strings([""])[0]), PADDING)
         narrow = self.texts  # with full-width digits and signs as ordinary ones
         if not bools(pc.string_is_ascii(self.texts)).all():
-            self.texts = pc.replace_substring_regex(pc.utf8_normalize(self.texts, "NFC"), "[\u00a0\u202f\u2009]", " ")
+            self.texts = pc.replace_substring_regex(pc.utf8_normalize(self.texts, "NFC"), SPACES, " ")
             raised = pc.match_substring_regex(self.texts, r"\p{No}")  # 10² is not 102
             narrow = pc.if_else(raised, self.texts, pc.utf8_normalize(self.texts, "NFKC"))
         self.dates = Dates.of(narrow)

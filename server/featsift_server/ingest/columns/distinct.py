@@ -14,7 +14,7 @@ _SPREAD = np.uint32(2654435761)  # a CRC is linear, so its high bits alone would
 class DistinctWords:
     def __init__(self, width: int) -> None:
         self._width = width
-        self._keys = [np.empty(0, np.int64)]  # the column above the word's hash
+        self._keys: list[Ints] = [np.empty(0, np.int64)]  # the column above the word's hash
         self._halvings = 0
 
     def add(self, columns: Ints, codes: Ints, texts: pa.Array) -> None:
@@ -30,7 +30,7 @@ class DistinctWords:
         return np.bincount(self._merged() >> 32, minlength=self._width) << self._halvings
 
     def _sampled(self, keys: Ints) -> Ints:
-        return keys[(keys & 0xFFFFFFFF) >> (32 - self._halvings) == 0]
+        return keys.compress((keys & 0xFFFFFFFF) >> (32 - self._halvings) == 0)
 
     def _merged(self) -> Ints:
         keys = np.concatenate(self._keys)

@@ -14,7 +14,7 @@ def unique_names(given: Sequence[str]) -> tuple[list[str], list[Notice]]:
     taken = set(given) - {""}
     if len(taken) == len(given):
         return given, []
-    names, seen, suffixes = [], set(), Counter[str]()
+    names, seen, suffixes = [], set[str](), Counter[str]()
     for column, name in enumerate(given):
         stem = new = name or f"column_{column + 1}"
         while new in (seen if new == name else taken):
@@ -27,7 +27,7 @@ def unique_names(given: Sequence[str]) -> tuple[list[str], list[Notice]]:
     if not repeated:
         return names, []
     involved = [new for name, new in zip(given, names, strict=True) if name in repeated]
-    message = f"More than one column is called {listed(list(repeated))}. The first keeps its name; the next gets _2, and so on."
+    message = f"More than one column is called {listed(list(repeated))}. The first keeps the name; the next gets _2."
     return names, [Notice("DUPLICATE_NAMES", message, involved)]
 
 

@@ -70,19 +70,20 @@ def _hold_numbers(survey: Survey, is_typed: bool) -> Bools:
     has_fractions = survey[Trait.FRACTION_IF_POINT] + survey[Trait.FRACTION_IF_COMMA] > 0
     are_varied = (distinct > MANY) | ((2 * distinct > numbers) & ((numbers >= 5) | has_fractions))
     are_rare = (100 * strays <= numbers) | ((strays == 1) & (numbers >= 10))
-    are_few = (20 * strays <= numbers) | (
-        (survey.distinct_others <= 3) & (strays <= numbers + distinct // MANY * strays)
-    )
-    holds = np.where(strays == 0, numbers > 0, ~are_codes & (are_rare | are_varied & are_few))
+    # Many strays may still be one word for missing, such as "unknown".
+    are_few = (20 * strays <= numbers) | ((survey.distinct_others <= 3) & ((strays <= numbers) | (distinct > MANY)))
+    holds: Bools = np.where(strays == 0, numbers > 0, ~are_codes & (are_rare | are_varied & are_few))
     if is_typed:
         holds &= ~are_codes & (has_fractions | (distinct > MANY))
-    return holds | (survey[Trait.PRESENT] == 0)
+    holds |= survey[Trait.PRESENT] == 0
+    return holds
 
 
 def _hold_dates(survey: Survey) -> Bools:
     dates = survey[Trait.DATE]
     strays = survey[Trait.PRESENT] - survey[Trait.GAP] - dates
-    return (dates > 0) & ((20 * strays <= dates) | ((strays == 1) & (dates >= 5)))
+    holds: Bools = (dates > 0) & ((20 * strays <= dates) | ((strays == 1) & (dates >= 5)))
+    return holds
 
 
 def _differ_everywhere(survey: Survey) -> Bools:
@@ -92,11 +93,12 @@ def _differ_everywhere(survey: Survey) -> Bools:
 
 def _are_margins(survey: Survey, source: Source, wishes: Wishes) -> Bools:
     """Row names, and columns with neither a name nor a value. Without a header, only at the table's sides."""
-    is_blank = (survey[Trait.PRESENT] == 0) & np.array([not name for name in source.names])
+    is_blank: Bools = (survey[Trait.PRESENT] == 0) & np.array([not name for name in source.names])
     if source.reading.header == "none":
         is_blank = np.logical_and.accumulate(is_blank) | np.logical_and.accumulate(is_blank[::-1])[::-1]
     is_blank[0] |= source.row_names
-    return is_blank & wishes.are(None) & ~wishes.known
+    is_blank &= wishes.are(None) & ~wishes.known
+    return is_blank
 
 
 def _are_day_first(survey: Survey, wishes: Wishes) -> Bools:

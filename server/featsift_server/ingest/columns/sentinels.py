@@ -5,6 +5,7 @@ import numpy as np
 from featsift_sdk import Bools, Floats, Ints
 
 FEWEST_REPEATS = 3
+_NINES = [10**digits - last for digits in range(4, 8) for last in (1, 10)]  # 99.99 to 99999.9, in hundredths
 
 
 class Extremes:
@@ -30,8 +31,8 @@ class Extremes:
             self._count[side, columns] = self._count[side, columns] * (before >= end) + count * (end >= before)
             self._end[side, columns] = np.maximum(end, before)
 
-    def sentinels(self) -> dict[int, tuple[float, int]]:
-        """By column: the value, and how often it stands."""
+    def sentinels(self) -> dict[int, float]:
+        """By column."""
         with np.errstate(invalid="ignore"):
             gap, spread = self._end - self._next, self._next + self._end[::-1]
             is_far = gap > spread
@@ -39,15 +40,12 @@ class Extremes:
             is_far[1] |= (self._end[1] > 0) & (self._next[1] <= 0) & (gap[1] > spread[1] / 20)
         found = is_far & (spread > 0) & _look_chosen(self._end) & (self._count >= FEWEST_REPEATS)
         return {
-            int(column): (float(self._end[side, column]) * (-1 if side else 1), int(self._count[side, column]))
-            for column, side in np.argwhere(found.T)
+            int(column): float(self._end[side, column]) * (-1 if side else 1) for column, side in np.argwhere(found.T)
         }
 
 
 def _look_chosen(ends: Floats) -> Bools:
     """Whole numbers from 9 up, and runs of nines such as 99.9."""
-    size = np.abs(ends)
-    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
-        nines = np.abs(10 ** np.round(np.log10(size)) - size)
-        is_round = (size == np.floor(size)) | np.isclose(nines, 0.1, rtol=1e-2) | np.isclose(nines, 0.01, rtol=1e-2)
-    return np.isfinite(size) & (ends >= 9) & is_round
+    size = np.where(np.isfinite(ends) & (ends >= 9) & (ends < 1e15), ends, 0.5)
+    is_chosen: Bools = (size == np.floor(size)) | np.isin(np.round(size * 100), _NINES)
+    return is_chosen

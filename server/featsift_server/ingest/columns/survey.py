@@ -39,6 +39,9 @@ class Example:
     row: int  # from 1, among the rows of data
     text: str
 
+    def __str__(self) -> str:
+        return f'"{self.text[:40]}" in row {self.row:,}'
+
 
 class Survey:
     def __init__(self, width: int, decimal: str) -> None:

@@ -26,7 +26,7 @@ class Wishes:
 
     @classmethod
     def of(cls, source: Source, names: list[str], options: ReadOptions, like: TableInfo | None) -> "Wishes":
-        overrides = {}
+        overrides: dict[str, Kind] = {}
         # An exact name wins over a pattern, in whatever order they come.
         for wanted in sorted(options.kinds, key=lambda wanted: (wanted in names, -wanted.count("*"), wanted)):
             if not (found := match_columns(wanted, names)):

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
-from pathlib import Path
+from itertools import islice
 
 import numpy as np
 
@@ -13,15 +12,16 @@ from featsift_server.ingest.cells.missing import usual_spellings
 from featsift_server.ingest.cells.numbers import plain
 from featsift_server.ingest.formats.chunks import ChunkParser
 from featsift_server.ingest.formats.dialect import DELIMITERS, Dialect, find_dialect, usual_width
-from featsift_server.ingest.formats.layout import HEAD_ROWS, Layout, Row, find_decimal, find_layout
-from featsift_server.ingest.formats.margins import MOST_NOTES, NOTE, without_margins
+from featsift_server.ingest.formats.layout import Layout, find_decimal, find_layout
+from featsift_server.ingest.formats.margins import without_margins
+from featsift_server.ingest.formats.row_by_row import checked_rows, open_quote, ragged
+from featsift_server.ingest.formats.rows import HEAD_ROWS, Row
 from featsift_server.ingest.formats.source import Block, Source, Upload, blocks_of
 from featsift_server.ingest.formats.text import lines
 from featsift_server.ingest.limits import check_shape
 from featsift_server.ingest.records import ReadOptions
 
 HEAD_CHARACTERS = 1 << 19
-_END = "\ud800"  # no UTF-8 file holds it
 
 
 def open_source(upload: Upload) -> Source:
@@ -38,9 +38,7 @@ def open_source(upload: Upload) -> Source:
     layout = find_layout(head, width, upload)
     _refuse_uneven_header(head, layout, width)
     decimal, is_shown = find_decimal(layout.body, dialect.delimiter, upload)
-    start = sum(len(line.encode()) for line in head_lines[: layout.after]) + _rest_of_header(
-        head_lines, layout, dialect
-    )
+    start = _data_offset(head_lines, layout, dialect)
     missing = usual_spellings("delimited", upload.like)
     data_lines = head_lines[layout.after :]
     needs_leniency = any(map(re.compile(_lenient_only(dialect.delimiter)).search, data_lines))
@@ -54,7 +52,7 @@ def open_source(upload: Upload) -> Source:
                 if not isinstance(rest, int):
                     yield rest
         if isinstance(rest, int):
-            yield from blocks_of(_rows(upload.path, rest, dialect, width), width)
+            yield from blocks_of(checked_rows(upload.path, rest, dialect, width), width)
 
     return Source(
         layout.names,
@@ -69,7 +67,7 @@ def open_source(upload: Upload) -> Source:
 def _head_lines(upload: Upload) -> list[str]:
     skipped = int(upload.options.header) if upload.options.header.isdecimal() else 0
     head: list[str] = []
-    size = filled = 0
+    size = filled = quotes = 0
     for line in islice(lines(upload.path), skipped + 100 * HEAD_ROWS):
         if len(line) > upload.limits.columns:  # long enough to pass the limit, so count before parsing
             bare = re.sub(r'"[^"]*"', "", line)
@@ -79,20 +77,20 @@ def _head_lines(upload: Upload) -> list[str]:
         head.append(line)
         if len(head) > skipped:
             size, filled = size + len(line), filled + bool(line.strip(DELIMITERS + "\r\n"))
-        if filled >= HEAD_ROWS or (size > HEAD_CHARACTERS and filled > 4):
+        quotes += line.count('"')
+        is_enough = filled >= HEAD_ROWS or (size > HEAD_CHARACTERS and filled > 4)
+        if is_enough and (quotes % 2 == 0 or filled >= 2 * HEAD_ROWS or size > 16 * HEAD_CHARACTERS):
             break
     return head
 
 
-def _rest_of_header(head_lines: Sequence[str], layout: Layout, dialect: Dialect) -> int:
-    """The bytes of its further lines, where a name holds a line break."""
-    if layout.header != str(layout.after):
-        return 0
+def _data_offset(head_lines: Sequence[str], layout: Layout, dialect: Dialect) -> int:
+    """In bytes. A name may hold a line break, so the header may go on after the line that it starts on."""
     rows = dialect.records([*head_lines[layout.after - 1 :], "\n"], layout.after)
-    following = next(islice(rows, 1, None), None)
+    following = next(islice(rows, 1, None), None) if layout.header == str(layout.after) else Row(layout.after + 1, [])
     if following is None:
-        raise _open_quote(layout.after)
-    return sum(len(line.encode()) for line in head_lines[layout.after : following.line - 1])
+        raise open_quote(layout.after)
+    return sum(len(line.encode()) for line in head_lines[: following.line - 1])
 
 
 def _lenient_only(delimiter: str) -> str:
@@ -108,39 +106,6 @@ def _look_numeric(body: Sequence[Row], width: int, decimal: str, missing: Sequen
     return np.array([all(is_plain(cell) or cell in missing for cell in cells) for cells in zip(*rows, strict=True)])
 
 
-def _rows(path: Path, start: int, dialect: Dialect, width: int) -> Iterator[list[str]]:
-    """The slow way, which passes over blank lines, comments and spare delimiters, and knows line numbers."""
-    notes: list[Row] = []
-    for row in dialect.records(chain(lines(path, start), ["\n", _END]), _line_at(path, start)):
-        cells = row.cells
-        if cells and cells[-1].endswith(_END + "\n" * (dialect.delimiter == " ")) and cells != [_END]:
-            raise _open_quote(row.line)
-        if cells == [_END] or not "".join(cells).strip(" \t\x1a\0"):
-            continue
-        if len(cells) == width or (len(cells) > width and not "".join(cells[width:]).strip()):
-            if notes:
-                raise _ragged(notes[0], width)
-            yield cells[:width]
-        elif cells[0].startswith("#") and not cells[0].startswith(("#N/A", "#DIV", "#VALUE", "#REF", "#NUM")):
-            continue
-        elif (
-            len(cells) == 1 and NOTE.fullmatch(cells[0]) and width > 2 - (cells[0] == "```") and len(notes) < MOST_NOTES
-        ):
-            notes.append(row)
-        else:
-            raise _ragged(row, width)
-    yield from (row.cells + [""] * (width - 1) for row in notes)
-
-
-def _line_at(path: Path, offset: int) -> int:
-    line = 1
-    for text in lines(path):
-        if offset <= 0:
-            break
-        line, offset = line + 1, offset - len(text.encode())
-    return line
-
-
 def _refuse_uneven_header(head: Sequence[Row], layout: Layout, width: int) -> None:
     """A row of names that does not fit the data must not pass for a title."""
     above = [row for row in head if row.line <= layout.after]
@@ -151,13 +116,4 @@ def _refuse_uneven_header(head: Sequence[Row], layout: Layout, width: int) -> No
     is_title = layout.header == "none" and layout.body[0].line > header.line + 1
     if is_uneven and not is_title:
         data = next((row for row in layout.body if len(row.cells) == width), header)
-        raise _ragged(data, len(header.cells), f"line {header.line:,} has")
-
-
-def _ragged(row: Row, width: int, others: str = "the other rows have") -> Invalid:
-    count = f"{len(row.cells):,} cell{'s' * (len(row.cells) != 1)}"
-    return Invalid("RAGGED_ROW", f"line {row.line:,} has {count}, but {others} {width:,}; mend it, or name --delimiter")
-
-
-def _open_quote(line: int) -> Invalid:
-    return Invalid("BAD_ROW", f"line {line:,} opens a quote that is never closed")
+        raise ragged(data, len(header.cells), f"line {header.line:,} has")

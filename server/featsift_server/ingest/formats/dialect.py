@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from featsift_server.errors import Invalid
 from featsift_server.ingest.cells.numbers import plain
 from featsift_server.ingest.cells.words import PADDING
-from featsift_server.ingest.formats.layout import Row, is_value
+from featsift_server.ingest.formats.rows import Row, is_value
 
 DELIMITERS = "\t;|, "  # in order of preference: the earlier is the less likely to stand inside a cell
 
@@ -21,12 +21,13 @@ class Dialect:
     delimiter: str
     quoted: bool = True
 
-    def records(self, lines: Iterable[str], first_line: int = 1, lenient: bool = True) -> Iterator[Row]:
-        """Where `lenient`, spaces may precede a quote, and a run of spaces is one delimiter. Cells keep padding."""
-        if lenient and self.delimiter == " ":
+    def records(self, lines: Iterable[str], first_line: int = 1) -> Iterator[Row]:
+        """Spaces may precede a quote, and a run of spaces is one delimiter. Cells keep padding."""
+        if self.delimiter == " ":
             lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
-        reader = csv.reader(lines, delimiter=self.delimiter, quoting=quoting, skipinitialspace=lenient)
+        reader = csv.reader(
+            lines, delimiter=self.delimiter, quotechar='"' if self.quoted else None, skipinitialspace=True
+        )
         line = first_line
         try:
             for cells in reader:
@@ -35,22 +36,20 @@ class Dialect:
         except csv.Error as error:
             raise Invalid("BAD_ROW", f"line {line:,} cannot be read: {error}; is a quote left open?") from error
 
-    def head(self, lines: Sequence[str], lenient: bool = True) -> list[Row]:
+    def head(self, lines: Sequence[str]) -> list[Row]:
         """The rows that are not empty, without padding."""
-        rows = (Row(row.line, [cell.strip(PADDING) for cell in row.cells]) for row in self.records(lines, 1, lenient))
+        rows = (Row(row.line, [cell.strip(PADDING) for cell in row.cells]) for row in self.records(lines))
         return [row for row in rows if row.filled]
 
 
 def find_dialect(lines: Sequence[str], delimiter: str) -> Dialect:
     """`delimiter` is the user's, or empty."""
-    if not delimiter:
-        lines = [line for line in lines if not line.startswith("# ")] or lines
-        delimiter = _find_delimiter(lines)
-    if any('"' in line for line in lines):
-        quoted, bare = Dialect(delimiter), Dialect(delimiter, quoted=False)
-        if delimiter == "\t" and _breaks_quotes(lines) and _evenness(bare.head(lines)) >= _evenness(quoted.head(lines)):
-            return bare
-    return Dialect(delimiter)
+    lines = [line for line in lines if not line.startswith("# ")] or lines
+    quoted = Dialect(delimiter or _find_delimiter(lines))
+    # Tab-separated files are often written with no quoting, so that a quote is a character like any other.
+    if quoted.delimiter == "\t" and _breaks_quotes(lines, "\t"):
+        return max(Dialect("\t", quoted=False), quoted, key=lambda dialect: _evenness(dialect.head(lines)))
+    return quoted
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -68,18 +67,22 @@ def _find_delimiter(lines: Sequence[str]) -> str:
     }
     if _is_one_column_of_decimal_commas(lines):
         return ";"
-    evenness = {delimiter: _evenness(rows) for delimiter, rows in heads.items()}
-    if " " in evenness and not _are_parted_by_spaces(heads[" "], evenness):
+    evenness = {mark: _evenness(rows) * (0.8 if _breaks_quotes(lines, mark) else 1) for mark, rows in heads.items()}
+    if " " in evenness and not _are_parted_by_spaces(heads, evenness):
         del evenness[" "]
     best = [delimiter for delimiter, share in evenness.items() if share == max(evenness.values()) > 0]
     return max(best, key=lambda delimiter: _valued(heads[delimiter]), default=",") if len(best) != 1 else best[0]
 
 
-def _are_parted_by_spaces(rows: Sequence[Row], evenness: Mapping[str, float]) -> bool:
+def _are_parted_by_spaces(heads: Mapping[str, Sequence[Row]], evenness: Mapping[str, float]) -> bool:
     """Spaces stand in prose too, so it takes more than being the most even."""
-    if evenness[" "] < 0.6 or any(evenness.get(mark, 0) >= 0.5 for mark in ";|"):
+    rivals = {mark for mark, share in evenness.items() if share >= 0.5}
+    are_tabs_even = "\t" in rivals and len({len(row.cells) for row in heads["\t"]} - {1}) == 1
+    if evenness[" "] < 0.6 or (evenness[" "] < 1 and rivals & {";", "|"}) or are_tabs_even:
         return False
-    return _valued(rows) > 0 or (evenness[" "] == 1 and evenness.get(",", 0) < 0.5)
+    if "," in rivals:
+        return _valued(heads[" "]) > _valued(heads[","])
+    return evenness[" "] == 1 or _valued(heads[" "]) > 0
 
 
 def _evenness(rows: Sequence[Row]) -> float:
@@ -88,11 +91,11 @@ def _evenness(rows: Sequence[Row]) -> float:
 
 
 def _valued(rows: Sequence[Row]) -> float:
-    """The share of the last rows' cells that are numbers or dates, less those that hold another delimiter."""
+    """The share of the last rows' cells that are numbers or dates, less those that look like several cells."""
     cells = [cell for row in rows[-5:] for cell in row.cells[:40]]
-    return sum(
-        -1 if cell.endswith(",") else is_value(cell) or -bool(re.search(r"[\t;|,]", cell)) for cell in cells
-    ) / len(cells)
+    values = [is_value(cell) and not cell.endswith(",") for cell in cells]
+    pairs = zip(values, cells, strict=True)
+    return sum(value or -bool(re.search(r"[\t;|,]|^[0-9]+ \S+ ", cell)) for value, cell in pairs) / len(cells)
 
 
 def _is_one_column_of_decimal_commas(lines: Sequence[str]) -> bool:
@@ -105,10 +108,11 @@ def _is_one_column_of_decimal_commas(lines: Sequence[str]) -> bool:
     )
 
 
-def _breaks_quotes(lines: Sequence[str]) -> bool:
-    """Tab-separated files are often written with no quoting, so that a quote is a character like any other."""
+def _breaks_quotes(lines: Sequence[str], delimiter: str) -> bool:
+    """Whether a quoted cell goes on after its closing quote, or has none."""
     try:
-        list(csv.reader(lines, delimiter="\t", strict=True))
+        if any('"' in line for line in lines):
+            list(csv.reader(lines, delimiter=delimiter, strict=True))
     except csv.Error:
         return True
     return False

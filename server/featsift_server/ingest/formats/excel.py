@@ -14,9 +14,10 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from featsift_engine.names import no_such
 from featsift_server.errors import Invalid, OverLimit
 from featsift_server.ingest.cells.words import PADDING
-from featsift_server.ingest.formats.layout import HEAD_ROWS, Row, find_decimal, find_layout
+from featsift_server.ingest.formats.layout import find_decimal, find_layout
 from featsift_server.ingest.formats.margins import without_margins
 from featsift_server.ingest.formats.packing import ZIP, first_bytes, refusing_damage
+from featsift_server.ingest.formats.rows import HEAD_ROWS, Row
 from featsift_server.ingest.formats.source import Source, Upload, blocks_of
 from featsift_server.ingest.limits import check_shape
 from featsift_server.ingest.records import Notice, ReadOptions

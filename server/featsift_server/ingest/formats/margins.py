@@ -14,7 +14,7 @@ from featsift_server.ingest.formats.source import Block
 from featsift_server.ingest.records import Notice
 
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|totaal|totale):?")
-NOTE = re.compile(r"(?s)```|#.*|.*[^\W\d]{2}.* .*")  # a line of prose, a comment, or the end of a code fence
+NOTE = re.compile(r"(?s)#.*|(?=.*?[^\W\d]{2}).*? .*")  # a comment, or a line of prose
 MOST_NOTES = 20
 
 
@@ -55,5 +55,4 @@ def _foot(block: Block, row: int) -> str:
     if not (_TOTAL.fullmatch(label) or NOTE.fullmatch(label)) or bools(pc.equal(first, first[row])).sum() > 1:
         return ""
     is_alone = empty_rows([column.slice(row, 1) for column in block if column is not first] or [first])[0]
-    is_note = is_alone and (len(block) > 2 or label == "```")
-    return label if _TOTAL.fullmatch(label) or is_note else ""
+    return label if _TOTAL.fullmatch(label) or (is_alone and len(block) > 2) else ""

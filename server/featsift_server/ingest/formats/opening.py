@@ -13,7 +13,8 @@ _OPENINGS = {
     "arff": rb"(?i)(?:\s*+%[^\r\n]*+)*+\s*+@relation\b",
     "jsonl": rb'\s*+(?:\[\s*+)?\{\s*+"',
     # A label, then index:value to the end of the line; but a number and a time of day are not that.
-    "libsvm": rb"(?:\s*+#[^\r\n]*+|\s*+[-+0-9.]++ *+(?=[\r\n]))*+\s*+[-+0-9.eE,]++(?![ \t]++[0-9]{2}:[0-5][0-9]\s*[\r\n])"
+    "libsvm": rb"(?:\s*+#[^\r\n]*+|\s*+[-+0-9.]++ *+(?=[\r\n]))*+"
+    rb"\s*+[-+0-9.eE,]++(?![ \t]++[0-9]{2}:[0-5][0-9]\s*[\r\n])"
     rb"(?:[ \t]++(?:qid|[0-9]++):[-+0-9.eE]++)++[ \t]*+(?:[\r\n#]|[0-9]*:?\Z)",
 }
 FORMATS = ("delimited", *_MAGIC, *_OPENINGS)
