@@ -1,0 +1,58 @@
+"""The time and the peak memory of some work, across processes."""
+
+import ctypes
+import gc
+import os
+import subprocess
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import psutil
+
+from benchmarks.harness import seconds
+from benchmarks.serving import FEATSIFT
+
+
+class Usage(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def usage(work: Callable[[], object], *, added: bool = False) -> Usage:
+    """Memory is that of this process's descendants, sampled; or with `added`, what this process itself gains."""
+    me, done = psutil.Process(), threading.Event()
+    if added:
+        gc.collect()
+        with suppress(AttributeError):  # or glibc would serve the work from what it has kept
+            ctypes.CDLL(None).malloc_trim(0)
+    samples = [me.memory_info().rss if added else 0]
+
+    def sample() -> None:
+        while not done.wait(0.005 if added else 0.05):
+            with suppress(psutil.Error):
+                samples.append(sum(each.memory_info().rss for each in ([me] if added else me.children(recursive=True))))
+
+    sampler = threading.Thread(target=sample)
+    sampler.start()
+    try:
+        took = seconds(work)
+    finally:
+        done.set()
+        sampler.join()
+    return Usage(took, (max(samples) - samples[0]) / 1e6)
+
+
+def command(home: str, *words: object, **variables: str) -> str:
+    """One `featsift` command, with a server of its own."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("FEATSIFT_")}
+    env |= {"FEATSIFT_HOME": home, **variables}
+    ended = subprocess.run([FEATSIFT, *map(str, words)], env=env, capture_output=True, text=True)
+    if ended.returncode:
+        raise RuntimeError(ended.stderr)
+    return ended.stdout + ended.stderr
+
+
+def growth(small: float, large: float) -> str:
+    return " → ".join(f"{value:,.0f}" if value >= 10 else f"{value:.2g}" for value in (small, large))
