@@ -28,7 +28,7 @@ class Row:
 
 
 def is_value(cell: str) -> bool:
-    return bool(marks_of(cell) or re.search(DATE_LIKE, cell))
+    return bool(marks_of(cell) or re.match(DATE_LIKE, cell))
 
 
 def sampled(width: int) -> list[int]:
@@ -91,9 +91,7 @@ class Judge:
     def _dates_numbers(self, row: Row, below: Sequence[Row]) -> bool:
         """Names that are dates."""
         dated = (
-            column
-            for column in self.valued
-            if re.search(DATE_LIKE, row.cell(column)) and not marks_of(row.cell(column))
+            column for column in self.valued if re.match(DATE_LIKE, row.cell(column)) and not marks_of(row.cell(column))
         )
         return any(all(map(marks_of, self._present(below[:5], column) or [""])) for column in dated)
 
