@@ -103,6 +103,8 @@ def test_the_pick_that_is_missed_most_comes_first():
     found = select("ga", xor_problem(k=5), filters=[])
     assert sorted(found.order[:2]) == [3, 7]
     assert found.step_scores[4] == found.details["fitness"]
+    assert found.scores.argmax() == found.order[1]
+    assert found.scores.sum() == pytest.approx(found.details["fitness"] - (150 / 2 - 1) / 149)
 
 
 @pytest.mark.parametrize(

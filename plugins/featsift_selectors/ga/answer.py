@@ -20,21 +20,22 @@ def best_so_far(search: Search, problem: Problem) -> Selection:
     return Selection(np.array(columns), size=len(columns), details=_details(best, search, problem))
 
 
-def final_answer(search: Search, problem: Problem, score: Score, relevance: Floats) -> Selection:
+def final_answer(search: Search, problem: Problem, score: Score, relevance: Floats, chance: float) -> Selection:
     best = search.answer()
     heads = _heads(best, problem, score)
     search.remember(heads)
     if problem.k is None and search.answer() != best:
         # Dropping columns found a smaller subset that is as fit.
-        return final_answer(search, problem, score, relevance)
+        return final_answer(search, problem, score, relevance, chance)
 
     held = np.concatenate([scored.chromosome.columns for scored in search.population])
-    shares = np.bincount(held, minlength=problem.column_count) / len(search.population)
+    runners_up = np.lexsort((-relevance, -np.bincount(held, minlength=problem.column_count)))
     picks = dict.fromkeys(column for scored in [*heads, best] for column in scored.chromosome.columns)
-    order = np.array(list(picks | dict.fromkeys(np.lexsort((-relevance, -shares)).tolist())))
-    steps = np.full(len(picks), np.nan)
-    for scored in [*heads, best]:
-        steps[scored.chromosome.size - 1] = scored.fitness
+    order = np.array(list(picks | dict.fromkeys(runners_up.tolist())))
+    measured = {0: chance} | {scored.chromosome.size: scored.fitness for scored in [*heads, best]}
+    # Columns that came in together, such as the forced ones, share their gain.
+    gains = np.zeros(problem.column_count)
+    gains[list(picks)] = np.diff(np.interp(np.arange(len(picks) + 1), list(measured), list(measured.values())))
     by_size = [
         {"size": size, "columns": [problem.names[column] for column in scored.chromosome.columns]}
         | {"distance": scored.chromosome.distance, "fitness": scored.fitness}
@@ -43,10 +44,10 @@ def final_answer(search: Search, problem: Problem, score: Score, relevance: Floa
     ]
     return Selection(
         order,
-        shares,
+        gains,
         len(picks),
-        "share of the last generation",
-        step_scores=steps,
+        "fitness gained",
+        step_scores=np.array([measured.get(size + 1, np.nan) for size in range(len(picks))]),
         subsets={size: np.array(scored.chromosome.columns) for size, scored in search.by_size.items()},
         reasons=[
             Reason("PICKED", "in the subset that the search chose", order[: len(picks)], selected=True),

@@ -31,6 +31,7 @@ class Fitness:
         if params.balance:
             shares /= np.where(mates > 0, np.bincount(target.values, shares)[target.values], 1)
         self.shares = shares / shares.sum()
+        self.chance = float((self.shares * mates).sum()) / (problem.row_count - 1)  # what a constant column scores
         self.blocks = blocks(problem.row_count, max(16, BLOCK_CELLS // problem.row_count // 4 * 4))
         self.known: dict[Chromosome, Scored] = {}
 

@@ -45,7 +45,7 @@ class Genetic(Selector[Params]):
             search.advance(score(_next_generation(search, breeder, Random(int(rng.integers(1 << 63))))))
             context.save(search.to_json() | {"rng": rng.bit_generator.state})
             _report(search, problem, context)
-        return final_answer(search, problem, score, breeder.relevance)
+        return final_answer(search, problem, score, breeder.relevance, fitness.chance)
 
 
 def _next_generation(search: Search, breeder: Breeder, random: Random) -> list[Chromosome]:

@@ -50,16 +50,21 @@ def _shared_weight(nearer: int, reached: int, depth: int) -> float:
 
 @kernel()
 def _score_sorted(keys: Ints, depths: Ints, scores: Floats) -> None:
+    """A plain sum, which vectorises; then the ties, which are mostly few, put right."""
+    count = keys.shape[1]
     for query in range(len(keys)):
-        depth, rank, earned = depths[query], 0, 0.0
-        while rank < depth:
-            key, end = keys[query, rank], rank + 1
-            mates = key & 1
-            while end < keys.shape[1] and keys[query, end] <= key + TIE:
-                mates += keys[query, end] & 1
-                end += 1
-            earned += mates * (depth - rank if end == rank + 1 else _shared_weight(rank, end, depth))
-            rank = end
+        depth, plain = depths[query], 0
+        for rank in range(depth):
+            plain += (keys[query, rank] & 1) * (depth - rank)
+        earned, end = float(plain), 0
+        for rank in range(depth):
+            if keys[query, np.uint64(rank + 1)] - keys[query, rank] <= TIE and rank >= end:
+                end, mates = rank, 0
+                while end < count and keys[query, end] <= keys[query, rank] + TIE:
+                    mates += keys[query, end] & 1
+                    earned -= (keys[query, end] & 1) * (depth - end if depth > end else 0)
+                    end += 1
+                earned += mates * _shared_weight(rank, end, depth)
         if depth:
             scores[query] = 2 * earned / (depth * (depth + 1.0))
 
