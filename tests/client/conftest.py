@@ -1,10 +1,7 @@
 import json
-import os
-import shutil
 import socket
 import subprocess
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -12,17 +9,17 @@ from click.testing import CliRunner
 import featsift
 from benchmarks.serving import FEATSIFT, Served
 from featsift.cli import main
+from tests.fixtures import unruly
 
 
 @pytest.fixture(scope="session")
 def staged_env(tmp_path_factory):
-    """The environment of a process that has the selectors `gated` and `raising` installed."""
-    folder = tmp_path_factory.mktemp("plugin")
-    shutil.copy(Path(__file__).with_name("staged_plugin.py"), folder)
-    (record := folder / "staged-1.0.dist-info").mkdir()
-    (record / "METADATA").write_text("Metadata-Version: 2.1\nName: staged\nVersion: 1.0\n")
-    (record / "entry_points.txt").write_text("[featsift]\nstaged = staged_plugin\nbroken = no_such_module\n")
-    return {"PYTHONPATH": os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))}
+    """The environment of a process that has the selector `unruly` installed, and a plugin that cannot load."""
+    folder = tmp_path_factory.mktemp("plugins")
+    (record := folder / "broken-1.0.dist-info").mkdir()
+    (record / "METADATA").write_text("Metadata-Version: 2.1\nName: broken\nVersion: 1.0\n")
+    (record / "entry_points.txt").write_text("[featsift]\nbroken = no_such_module\n")
+    return unruly.install(folder)
 
 
 @pytest.fixture(scope="session")
@@ -46,7 +43,7 @@ def wine_run(client, wine_csv):
 
 @pytest.fixture
 def gate(tmp_path):
-    """Touch it to let the `gated` selector finish."""
+    """Touch it to let a run that waits for it finish."""
     yield tmp_path / "gate"
     (tmp_path / "gate").touch()
 

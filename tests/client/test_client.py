@@ -1,5 +1,4 @@
 import asyncio
-import json
 import pickle
 import subprocess
 import sys
@@ -46,7 +45,7 @@ def test_pages_of_columns_features_and_picks_are_joined(client, rng):
 
 def test_whole_parameters_and_numpy_numbers_come_back_as_integers(client, wine_csv):
     run = client.select(wine_csv, "class", selector="jmi", k=np.int64(2), seed=0, params={"bins": np.int32(5)})
-    assert '"bins": 5,' in json.dumps(run.to_dict()["settings"]["params"] | {"last": ""})
+    assert repr(run.to_dict()["settings"]["params"]["bins"]) == "5"
 
 
 def test_compare_ranks_the_named_selectors(client, wine_csv):
@@ -60,9 +59,9 @@ def test_ctrl_c_cancels_the_run_and_resume_finishes_it(client, wine_csv, gate):
             raise KeyboardInterrupt
 
     with pytest.raises(featsift.RunStopped) as stop:
-        client.select(wine_csv, "class", selector="gated", params={"gate": str(gate)}, on_event=interrupt)
+        client.select(wine_csv, "class", selector="unruly", params={"steps": 2, "until": str(gate)}, on_event=interrupt)
     stopped = stop.value.run
-    assert (stopped.state, len(stopped.selected)) == (STATE_CANCELLED, 2)
+    assert (stopped.state, len(stopped.selected)) == (STATE_CANCELLED, 3)
     gate.touch()
     events = []
     resumed = client.resume(stopped, on_event=events.append)
@@ -72,10 +71,10 @@ def test_ctrl_c_cancels_the_run_and_resume_finishes_it(client, wine_csv, gate):
 
 
 def test_a_plugins_fault_is_not_the_callers(client, wine_csv):
-    with pytest.raises(featsift.FeatsiftError, match="luck") as failure:
-        client.select(wine_csv, "class", selector="raising")
+    with pytest.raises(featsift.FeatsiftError, match="division by zero") as failure:
+        client.select(wine_csv, "class", selector="unruly", params={"fault": "raise"})
     assert not isinstance(failure.value, featsift.InputError)
-    assert "staged_plugin.py" in failure.value.run.error.traceback
+    assert "unruly.py" in failure.value.run.error.traceback
 
 
 @pytest.mark.parametrize(

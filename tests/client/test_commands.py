@@ -75,10 +75,10 @@ def test_a_mistake_gets_one_line_and_status_2_and_starts_no_run(cli, client, win
 def test_a_refused_table_exits_2_and_a_failed_plugin_1(cli, wine_csv):
     Path("one.csv").write_text("x,y\n1,a\n2,a\n3,a\n")
     assert "class" in cli("select", "one.csv", "-t", "y", "-s", "anova", status=2).stderr
-    failed = cli("select", wine_csv, "-t", "class", "-s", "raising", "--json", status=1)
+    failed = cli("select", wine_csv, "-t", "class", "-s", "unruly", "--set", "fault=raise", "--json", status=1)
     assert failed.json()["state"] == "STATE_FAILED"
     assert "has the traceback" in failed.stderr
-    assert 'raise RuntimeError("out of [bold]luck")' in cli("show", "last").stdout
+    assert "FAULTS[params.fault]()" in cli("show", "last").stdout
 
 
 def test_a_server_that_is_down_exits_1(cli, closed_address):
@@ -91,11 +91,13 @@ def test_detach_needs_a_named_server(cli, wine_csv):
 
 
 def test_a_detached_run_can_be_cancelled_resumed_and_deleted(cli, client, staged, wine_csv, gate):
-    run = cli("select", wine_csv, "-t", "class", "-s", "gated", "--set", f"gate={gate}", "--detach").stdout.strip()
-    next(event for event in client.watch(run) if event.progress.best)
-    assert "at the gate" in cli("runs").stdout
+    run = cli(
+        "select", wine_csv, "-t", "class", "-s", "unruly", "--set", "steps=2", "--set", f"until={gate}", "--detach"
+    ).stdout.strip()
+    next(event for event in client.watch(run) if event.progress.phase == "waiting")
+    assert "waiting" in cli("runs").stdout
     cancelled = cli("cancel", run)
-    assert "The best so far uses 2 of 13 columns" in cancelled.stdout
+    assert "The best so far uses 3 of 13 columns" in cancelled.stdout
     assert f"featsift resume {run} --server {staged.address}" in cancelled.stderr
     cli("watch", run, status=130)
     gate.touch()
@@ -107,12 +109,14 @@ def test_a_detached_run_can_be_cancelled_resumed_and_deleted(cli, client, staged
 def test_ctrl_c_prints_the_best_so_far_and_how_to_resume(spawn, staged_env, wine_csv, gate, tmp_path):
     env = os.environ | staged_env | {"FEATSIFT_HOME": str(tmp_path / "home")}
     options = {"env": env, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "process_group": 0}
-    command = spawn("select", wine_csv, "-t", "class", "-s", "gated", "--set", f"gate={gate}", **options)
+    command = spawn(
+        "select", wine_csv, "-t", "class", "-s", "unruly", "--set", "steps=2", "--set", f"until={gate}", **options
+    )
     next(line for line in command.stderr if "best so far" in line)
     os.killpg(command.pid, signal.SIGINT)  # as a terminal does
     output, errors = command.communicate()
     assert command.returncode == 130
-    assert "The best so far uses 2 of 13 columns" in output
+    assert "The best so far uses 3 of 13 columns" in output
     assert "Traceback" not in errors
     gate.touch()
     resumed = spawn(*errors.split()[-2:], **options)
@@ -148,7 +152,7 @@ def test_inspect_takes_overrides_and_a_dataset_can_be_deleted(cli):
 
 def test_selectors_lists_parameters_packages_and_failures(cli):
     listed = cli("selectors").stdout
-    assert all(words in listed for words in ("mi-entropy", "(from staged 1.0)", "Failed to load", "no_such_module"))
+    assert all(words in listed for words in ("mi-entropy", "(from unruly 1.0)", "Failed to load", "no_such_module"))
     assert "default | classic" in cli("selectors", "jmi").stdout
     assert [each["name"] for each in cli("selectors", "jmi", "--json").json()["selectors"]] == ["jmi"]
 

@@ -59,7 +59,7 @@ def test_a_watcher_sees_each_event_once_across_a_restart(start_server, staged_en
     server = start_server(env=staged_env, lease_seconds=1)
     sequences = []
     with featsift.Client(server.address, server.token) as client:
-        run = client.start(wine_csv, "class", selector="gated", params={"gate": str(gate)})
+        run = client.start(wine_csv, "class", selector="unruly", params={"steps": 2, "until": str(gate)})
         for event in client.watch(run):
             sequences.append(event.sequence)
             if event.progress.best and not gate.exists():

@@ -71,12 +71,12 @@ def test_the_board_keeps_a_run_to_one_line_with_the_running_first(width):
 
 @pytest.mark.parametrize("board", [False, True], ids=["bar", "board"])
 def test_watch_draws_on_a_terminal_and_ctrl_c_leaves_the_run_alone(client, staged, spawn, wine_csv, gate, board):
-    run = client.start(wine_csv, "class", selector="gated", params={"gate": str(gate)})
+    run = client.start(wine_csv, "class", selector="unruly", params={"steps": 2, "until": str(gate)})
     env = os.environ | {"FEATSIFT_TOKEN": staged.token, "TERM": "xterm", "COLUMNS": "140", "LINES": "30"}
     screen, terminal = pty.openpty()
     words = ["watch", *([] if board else [run.id]), "--server", staged.address]
     command, seen = spawn(*words, env=env, stdout=terminal, stderr=terminal), b""
-    while not re.search(r"━.*\d%.*at the gate".encode(), seen):
+    while not re.search(r"━.*\d%.*waiting".encode(), seen):
         seen += os.read(screen, 4096)
     command.send_signal(signal.SIGINT)
     while b"\x1b[?25h" not in seen:  # the cursor is back

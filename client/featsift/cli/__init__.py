@@ -1,5 +1,7 @@
 """The `featsift` command. A command's module loads only when it is called, and gRPC only after that."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from typing import Any, NoReturn
@@ -65,3 +67,6 @@ def main() -> None:
 
     Start with: featsift select data.csv --target COLUMN
     """
+    # A short command's objects are nearly all imports, not garbage: do not search them, least of all at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

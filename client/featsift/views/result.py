@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from shlex import quote
 
 from featsift.messages import as_dict, word
 from featsift.views.blocks import Block, Grid, Line, section
@@ -35,6 +36,8 @@ def describe(run: Run, *, whole: bool = False) -> list[Block]:
     for status, title in LEFT_OUT.items():
         features = [feature for feature in run.features if feature.status == status]
         blocks += section(f"{title} ({len(features):,})", _reasons(features, whole))
+    if run.settings.series and run.state == STATE_SUCCEEDED:
+        blocks += section("", Line(f"`featsift series {quote(run.settings.series)}` shows every period.", "faint"))
     return blocks
 
 
@@ -75,9 +78,9 @@ def _answer(run: Run) -> str:
     if run.state != STATE_SUCCEEDED:
         return f"{state.capitalize()} at {run.progress.fraction:.0%}. The best so far uses {share} to predict {target}."
     if not result.selected_count:
-        return f"No column was selected: none of the {result.usable_count:,} predicts {target} better than chance."
+        return f"No column was selected: none of the {result.usable_count:,} was found to predict {target}."
     if any(warning.code == "NO_SIGNAL" for warning in run.warnings):
-        return f"These {share} rank highest, but they predict {target} no better than chance."
+        return f"These {share} rank highest, but may predict {target} no better than chance."
     return f"Use {share} to predict {target}."
 
 

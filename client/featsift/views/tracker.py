@@ -48,7 +48,8 @@ class Tracker:
             return self.announced
         if self.state != STATE_RUNNING:
             return word(State, self.state)
-        return ": ".join(filter(None, (self.progress.scope, self.progress.phase))) or "starting"
+        scope = "/".join(self.progress.scope.split("/")[:2])  # deeper parts change too fast to read
+        return ": ".join(filter(None, (scope, self.progress.phase))) or "starting"
 
     def time_left(self) -> str:
         """At this attempt's mean pace, once there is enough to go by."""
