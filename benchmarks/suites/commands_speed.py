@@ -1,6 +1,6 @@
 """Every command on every shape.
 
-The shapes of `selectors_speed`, as CSV files; one run each, and a cell reads "usual size → ten times it". Selections use
+The shapes of `selectors_speed`, as CSV files; one run each. A cell reads "usual size → ten times it". Selections use
 `mi-entropy` with k = 6, `compare` races it with `jmi` and `anova`, and the series replays five periods. `inspect`
 stores the file, so later steps only hash it; `transform` and `predict` read it again as a later file.
 """
