@@ -157,6 +157,13 @@ def test_a_column_that_loses_its_power_gives_way_to_one_that_gains_it(rng):
     assert (picks[0], picks[1], picks[3]) == ({0, 1}, {0, 1}, {0, 2})
 
 
+def test_a_free_place_goes_to_a_relevant_echo_before_noise(rng):
+    y = rng.integers(2, size=500)
+    echoes = (rng.normal(size=500) + 2 * y)[:, None] + 0.25 * rng.normal(size=(500, 2))
+    values = np.column_stack([rng.normal(size=(500, 30)), echoes])
+    assert set(select("periodic", make_problem(values, y, k=2)).selected) == {30, 31}
+
+
 def test_a_series_that_starts_without_signal_is_sized_once_there_is_some(rng):
     assert replay([sampled(rng, [0, 0, 0]), sampled(rng, [0, 2, 0])]) == [set(), {1}]
 

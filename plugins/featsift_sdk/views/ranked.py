@@ -40,7 +40,7 @@ def mean_ranks(ordered: Floats) -> Floats:
     opens = np.ones(ordered.shape, bool)
     np.not_equal(ordered[:, 1:], ordered[:, :-1], out=opens[:, 1:])
     if opens.all():
-        places = np.arange(count, dtype=np.float64)
+        places: Floats = np.arange(count, dtype=np.float64)
     else:
         starts = np.flatnonzero(opens)
         ties = np.diff(starts, append=opens.size)

@@ -8,6 +8,7 @@ import numpy as np
 from featsift_sdk import Bools, Context, Floats, Ints, Previous, Problem, Sensitivity, in_parallel
 from featsift_selectors.periodic.params import Params
 
+SHUFFLES = 9
 RESAMPLES = 24
 RESAMPLE_ROWS = 5000
 
@@ -74,6 +75,16 @@ def gather(problem: Problem, previous: Previous, params: Params, context: Contex
             "not_measurable": [problem.names[column] for column in idle],
         },
     )
+
+
+def best_by_luck(problem: Problem, params: Params, context: Context) -> float:
+    """The most that any column measures against shuffled targets. Noise beats it one time in ten."""
+    bests = []
+    for _ in range(SHUFFLES):
+        rows = context.rng.permutation(problem.row_count)
+        shuffled = replace(problem, targets=tuple(target.take(rows) for target in problem.targets))
+        bests.append(np.nan_to_num(_measure(context.sensitivity(params.sensitivity), shuffled, context)).max())
+    return float(max(bests))
 
 
 def _errors(params: Params, chances: int) -> float:

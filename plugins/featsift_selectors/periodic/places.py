@@ -1,5 +1,7 @@
 """The rule: who keeps a place, who loses one, and who takes it."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from featsift_sdk import Floats, Ints, Problem, Reason, best_first
@@ -26,7 +28,8 @@ class Places:
         self.candidates = _without(self.ranking[evidence.measurable[self.ranking]], self.picks)
         self.reasons: list[Reason] = []
 
-    def fill(self, size: int) -> None:
+    def fill(self, size: int, luck: Callable[[], float]) -> None:
+        """`luck` gives the sensitivity that chance reaches. It is asked for only if a place is free."""
         self._say("passed over", "it does not vary in this period", _without(self.ranking, self.picks))
         self._say("passed over", "sensitivity {now:.3g}, and no place is left", self.candidates)
         demoted = self._demote()
@@ -35,8 +38,10 @@ class Places:
         free = size - len(self.picks) - vacancies
         if vacancies:
             self._replace(demoted, vacancies)
-        if free:
-            self._fill_free(free)
+        if free and self.redundancy and self.params.significance < 1:
+            # Noise repeats nothing, so it would pass the test ahead of every relevant column that fails it.
+            free -= self._fill_free(self.candidates[self.evidence.now[self.candidates] > luck()], free)
+        self._fill_free(self.candidates, free)
         if self.params.advantage is not None:
             self._upgrade(self.params.advantage)
 
@@ -77,13 +82,15 @@ class Places:
             self._say("kept", CHANGE + "; it would be demoted, but too few candidates qualify", staying)
             self.picks = np.append(self.picks, staying)
 
-    def _fill_free(self, free: int) -> None:
-        entrants = self._admit(self.picks, self.candidates, free)
+    def _fill_free(self, candidates: Ints, free: int) -> int:
+        """Returns how many places were filled."""
+        entrants, repeats = self._admit(self.picks, candidates, free), candidates[:0]
         self._say("admitted", "sensitivity {now:.3g}, among the best for a free place", entrants)
         if self.redundancy:
-            repeats = self.redundancy.least_redundant(self.picks, self.candidates, free - len(entrants))
-            self._say("admitted", "sensitivity {now:.3g}; it repeats others, but so does every candidate left", repeats)
+            repeats = self.redundancy.least_redundant(self.picks, _without(candidates, entrants), free - len(entrants))
+            self._say("admitted", "sensitivity {now:.3g}; it repeats others, but a place was free", repeats)
             self.picks, self.candidates = np.append(self.picks, repeats), _without(self.candidates, repeats)
+        return len(entrants) + len(repeats)
 
     def _upgrade(self, advantage: float) -> None:
         """Slow decay never trips the threshold, so the weakest incumbent must also hold off the best candidate."""

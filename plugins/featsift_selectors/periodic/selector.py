@@ -3,7 +3,7 @@
 import numpy as np
 
 from featsift_sdk import Accepts, Context, Previous, Problem, Selection, Selector
-from featsift_selectors.periodic.evidence import gather
+from featsift_selectors.periodic.evidence import best_by_luck, gather
 from featsift_selectors.periodic.params import Params
 from featsift_selectors.periodic.places import Places
 
@@ -26,7 +26,7 @@ class Periodic(Selector[Params]):
 
         context.report(0.9, "filling the places")
         places = Places(problem, previous.picks, evidence, params, context.rng)
-        places.fill(max(size, len(problem.forced)))
+        places.fill(max(size, len(problem.forced)), lambda: best_by_luck(problem, params, context.part("luck", 0.9, 1)))
         stayed = np.isin(previous.picks, places.picks).sum()
         return Selection(
             order=np.append(places.picks, places.ranking[~np.isin(places.ranking, places.picks)]),
