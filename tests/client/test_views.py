@@ -12,11 +12,12 @@ from jupyter_client.manager import start_new_kernel
 from rich.console import Console
 
 import featsift
+from featsift.views import result, terminal
 from featsift.views.live import Board
 from featsift.views.tracker import Tracker
 from featsift.views.words import printable, sparkline
 from featsift_api.v1 import run_pb2
-from featsift_api.v1.result_pb2 import STATUS_SELECTED
+from featsift_api.v1.result_pb2 import STATUS_SELECTED, Standing
 
 
 def event(second, fraction, state=run_pb2.STATE_RUNNING):
@@ -39,6 +40,16 @@ def test_time_left_goes_by_the_pace_of_this_attempt():
     for each in (event(0, 0), event(10, 0.5), event(11, 0.5, run_pb2.STATE_QUEUED), event(5000, 0.5), event(5600, 0.6)):
         tracker.take_event(each)
     assert tracker.time_left() == "40 min"
+
+
+@pytest.mark.parametrize("width", [44, 60, 80])
+def test_a_narrow_screen_drops_spare_columns_and_breaks_no_figure(width):
+    standing = Standing(selector="scale-bound", score=0.978, low=0.923, high=1, size=5, stability=1, seconds=1.4)
+    console = Console(file=io.StringIO(), width=width)
+    console.print(terminal.renderable([result.leaderboard([standing])]))
+    row = console.file.getvalue().splitlines()[-1]
+    assert row.split()[:2] == ["scale-bound", "0.978"]
+    assert ("0.923 to 1.000" in row) == (width >= 80)
 
 
 def test_a_notebook_shows_tables_with_warnings_on_top_and_names_as_text():
@@ -73,9 +84,9 @@ def test_the_board_keeps_a_run_to_one_line_with_the_running_first(width):
 def test_watch_draws_on_a_terminal_and_ctrl_c_leaves_the_run_alone(client, staged, spawn, wine_csv, gate, board):
     run = client.start(wine_csv, "class", selector="unruly", params={"steps": 2, "until": str(gate)})
     env = os.environ | {"FEATSIFT_TOKEN": staged.token, "TERM": "xterm", "COLUMNS": "140", "LINES": "30"}
-    screen, terminal = pty.openpty()
+    screen, tty = pty.openpty()
     words = ["watch", *([] if board else [run.id]), "--server", staged.address]
-    command, seen = spawn(*words, env=env, stdout=terminal, stderr=terminal), b""
+    command, seen = spawn(*words, env=env, stdout=tty, stderr=tty), b""
     while not re.search(r"━.*\d%.*waiting".encode(), seen):
         seen += os.read(screen, 4096)
     command.send_signal(signal.SIGINT)
@@ -84,7 +95,7 @@ def test_watch_draws_on_a_terminal_and_ctrl_c_leaves_the_run_alone(client, stage
     assert command.wait() == 130
     assert client.run(run).state == run_pb2.STATE_RUNNING
     os.close(screen)
-    os.close(terminal)
+    os.close(tty)
 
 
 @pytest.mark.slow

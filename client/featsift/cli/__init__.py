@@ -49,6 +49,8 @@ class Featsift(click.Group):
         except click.UsageError as error:
             message = " ".join(error.format_message().split())
             _fail(f"{message} See `{(error.ctx or ctx).command_path} --help`.", error.exit_code)
+        except UnicodeEncodeError as error:
+            _fail(f'"{error.object}" is not {error.encoding} text', 2)
         except KeyboardInterrupt:
             sys.exit(INTERRUPTED)
 

@@ -21,6 +21,7 @@ class Grid:
     rows: Sequence[Sequence[str]]
     align: str  # a letter a column: l for left, r for right, w for left and free to wrap
     strong_row: int | None = None
+    spare: Sequence[str] = ()  # the headers of the columns that a narrow screen drops, in that order
 
     def filled(self) -> list[int]:
         return [place for place in range(len(self.align)) if any(row[place] for row in self.rows)]

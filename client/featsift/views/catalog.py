@@ -28,7 +28,11 @@ def runs(listed: Sequence[Run]) -> list[Block]:
         for run in listed
     ]
     headers = ("run", "created", "state", "selector", "dataset", "result")
-    return [Grid(headers, rows, "llllww") if rows else Line("No runs yet. Start one with `featsift select`.")]
+    return [
+        Grid(headers, rows, "llllww", spare=("created", "selector"))
+        if rows
+        else Line("No runs yet. Start one with `featsift select`.")
+    ]
 
 
 def outcome(run: Run) -> str:
@@ -57,7 +61,7 @@ def datasets(listed: Sequence[Dataset]) -> list[Block]:
         for each in listed
     ]
     headers = ("dataset", "name", "rows", "columns", "stored", "uploaded")
-    return [Grid(headers, rows, "lwrrrl") if rows else Line("No datasets yet.")]
+    return [Grid(headers, rows, "lwrrrl", spare=("uploaded", "stored")) if rows else Line("No datasets yet.")]
 
 
 def dataset(table: Dataset, *, whole: bool = False) -> list[Block]:
@@ -111,7 +115,9 @@ def all_series(listed: Sequence[Series]) -> list[Block]:
     ]
     headers = ("series", "periods", "last", "target", "selector", "updated")
     return [
-        Grid(headers, rows, "lrlwll") if rows else Line("No series yet. Start one with `featsift select --series`.")
+        Grid(headers, rows, "lrlwll", spare=("updated", "selector"))
+        if rows
+        else Line("No series yet. Start one with `featsift select --series`.")
     ]
 
 
@@ -134,7 +140,7 @@ def periods(name: str, listed: Sequence[Period]) -> list[Block]:
     blocks = [
         Line(f"{name} retains {count(len(last.selected), 'column')} after {count(len(listed), 'period')}.", "strong"),
         Line(listing(last.selected, 50)),
-        *section("", Grid(headers, rows, "lrrrrlw")),
+        *section("", Grid(headers, rows, "lrrrrlw", spare=("run", "rows"))),
     ]
     for period in listed[1:]:
         changes = [("+" if each.entered else "-", each.name, each.reason) for each in period.changes[:MOST_CHANGES]]

@@ -29,10 +29,14 @@ def describe(run: Run, *, whole: bool = False) -> list[Block]:
     blocks: list[Block] = [Line(_answer(run), "error" if run.state == STATE_FAILED else "strong")]
     blocks.append(Line(_facts(run), "faint"))
     blocks += section("", *map(Line, run.error.traceback.splitlines()))
-    board = section("Leaderboard", leaderboard(run.result.leaderboard))
+    standings = run.result.leaderboard
+    caveat = "  the held-out score also corrects for choosing a winner" if len(standings) > 1 else ""
+    board = section("Leaderboard", leaderboard(standings), Line(caveat, "faint"))
     answer = _picks(run, whole) + _evaluation(run.result)
     blocks += board + answer if run.settings.compare else answer + board
-    blocks += section("", *map(Line, [*_stop(run), *run.result.notes]), Line(_details(run.result), "faint"))
+    blocks += section(
+        "", *map(Line, [*_stop(run), *run.result.notes]), Line("" if standings else _details(run.result), "faint")
+    )
     for status, title in LEFT_OUT.items():
         features = [feature for feature in run.features if feature.status == status]
         blocks += section(f"{title} ({len(features):,})", _reasons(features, whole))
@@ -54,13 +58,14 @@ def leaderboard(standings: Sequence[api.Standing], *, running: bool = False) -> 
             optional(each, "size", ","),
             "" if running else optional(each, "stability", ".2f"),
             str(each.folds_done) if running else "",
-            duration(each.seconds),
+            duration(each.seconds) if each.seconds else "",
             each.remark or ("winner" if each.winner else ""),
         )
         for each in standings
     ]
     headers = ("selector", "score", "95% interval", "columns", "stability", "folds", "time", "")
-    return Grid(headers, rows, "lrrrrrrw", next((at for at, each in enumerate(standings) if each.winner), None))
+    winner = next((place for place, each in enumerate(standings) if each.winner), None)
+    return Grid(headers, rows, "lrrrrrrw", winner, spare=("95% interval", "stability", "time"))
 
 
 def _answer(run: Run) -> str:
@@ -123,7 +128,7 @@ def _picks(run: Run, whole: bool) -> list[Block]:
     more = f"  … and {rest:,} more: `featsift show {run.id} --all` lists them" if rest else ""
     evaluated = any(each.HasField("worth") for each in shown)
     key = "  picked: in this share of folds · worth: the held-out score lost without it" if evaluated else ""
-    return section("", Grid(headers, rows, "rlrrrw"), Line(more, "faint"), Line(key, "faint"))
+    return section("", Grid(headers, rows, "rlrrrw", spare=("", "picked")), Line(more, "faint"), Line(key, "faint"))
 
 
 def _evaluation(result: api.Result) -> list[Block]:
