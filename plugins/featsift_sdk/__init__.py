@@ -11,7 +11,7 @@ from featsift_sdk.problem import Previous, Problem
 from featsift_sdk.selection import Notice, Reason, Selection, best_first
 from featsift_sdk.target import Target
 from featsift_sdk.threads import blocks, in_parallel, thread_count
-from featsift_sdk.views import Binned, Binning, View
+from featsift_sdk.views import Binned, Binning, Extremes, View
 from featsift_sdk.views.ranked import mean_ranks
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "Bools",
     "Context",
     "Distance",
+    "Extremes",
     "Floats",
     "Fold",
     "Folds",

@@ -64,9 +64,13 @@ class Problem:
         (target,) = self.targets
         return target
 
+    def extremes(self) -> views.Extremes:
+        """Each column's least and greatest value, and whether it has gaps."""
+        return self.cached("extremes", lambda: views.Extremes.of(self.values))
+
     def imputed(self) -> views.View:
         """A missing number becomes its column's median; a missing category, one more code."""
-        return self.cached("imputed", lambda: views.impute(self.values, self.levels))
+        return self.cached("imputed", lambda: views.impute(self.values, self.levels, self.extremes().has_gaps))
 
     def standardised(self) -> views.View:
         """Imputed, then numbers scaled to mean 0 and deviation 1, as float32. Categories keep their codes."""
@@ -78,7 +82,8 @@ class Problem:
 
     def binned(self, bins: int = 10, binning: views.Binning = "quantile", few: int = 0) -> views.Binned:
         """Every column as whole codes; missing is one of its own. Quantile bins keep `bins`, or `few`, values apart."""
-        return self.cached((bins, binning, few), lambda: views.cut(self.values, self.levels, bins, binning, few))
+        key = bins, binning, few
+        return self.cached(key, lambda: views.cut(self.values, self.levels, self.extremes(), *key))
 
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Share something that depends on `values` alone, not on the target, with other selectors on these rows."""

@@ -66,7 +66,7 @@ def _explained_in_numbers(problem: Problem, weights: Floats) -> Floats:
 
 
 def _explained_in_category(problem: Problem, column: Floats, weights: Floats, freedom: int) -> float:
-    """Cramér's V², or the share of a numeric target's variance, less what its levels add to a 0/1 column's by chance."""
+    """Cramér's V², or the share of a numeric target's variance, less the chance of having more than two levels."""
     codes, target = column.astype(np.intp), problem.target
     shares = np.bincount(codes, weights)
     steps = int(np.count_nonzero(shares)) - 1

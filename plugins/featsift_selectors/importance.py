@@ -1,9 +1,10 @@
 """`importance`: a random forest's importances, and Boruta's test of them against shuffled copies."""
 
 import math
+from typing import Any, ClassVar
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from featsift_sdk import (
     Accepts,
@@ -11,6 +12,7 @@ from featsift_sdk import (
     Context,
     Floats,
     Ints,
+    PresetParams,
     Problem,
     Reason,
     Selection,
@@ -27,13 +29,16 @@ TREES_A_TASK = 8
 ROUNDS, WINS = 10, 8  # a column as good as the best copy wins so often one time in twenty
 
 
-class Params(BaseModel):
-    model_config = ConfigDict(defer_build=True)
+class Params(PresetParams):
+    classic: ClassVar[dict[str, Any]] = {"out_of_bag": False}
 
     trees: int | None = Field(
         None, ge=1, le=100_000, description="Trees in the forest. By default 100, and more from 400 columns up."
     )
     rows: int = Field(5000, ge=10, description="Each tree draws as many rows as the table has, but no more than this.")
+    out_of_bag: bool = Field(
+        True, description="Judge a split on rows that its tree never saw, so that many-valued noise earns nothing."
+    )
 
 
 class Importance(Selector[Params]):
@@ -49,18 +54,18 @@ class Importance(Selector[Params]):
         columns = binned.codes, binned.levels, problem.is_category
         trees = params.trees or max(100, round(5 * math.sqrt(count)))
         if problem.k is not None:
-            scores = _shares(_gains(problem, columns, trees, params.rows, context))
+            scores = _shares(_gains(problem, columns, trees, params, context))
             order = best_first(scores)
             return Selection(order, scores, score_name=SCORE_NAME, step_scores=scores[order])
 
         totals, wins = np.zeros(count), np.zeros(count)
         for done in range(ROUNDS):
             part = context.part(f"round {done + 1}", done / ROUNDS, (done + 1) / ROUNDS)
-            gains = _gains(problem, _with_copies(columns, part.rng), -(-trees // 3), params.rows, part)
+            gains = _gains(problem, _with_copies(columns, part.rng), -(-trees // 3), params, part)
             totals += gains[:count]
             wins += gains[:count] > gains[count:].max()
         scores, kept = _shares(totals), wins >= WINS
-        order = best_first(scores + kept)
+        order = best_first(scores + 2 * kept)
         text = f"it beat every shuffled copy in {{wins:.0f}} of {ROUNDS} forests"
         reasons = [
             Reason("BEATS_SHUFFLED", text, np.flatnonzero(kept), figures={"wins": wins[kept]}, selected=True),
@@ -69,7 +74,7 @@ class Importance(Selector[Params]):
         return Selection(order, scores, int(kept.sum()), SCORE_NAME, scores[order], reasons=reasons)
 
 
-def _gains(problem: Problem, columns: tuple[Ints, Ints, Bools], trees: int, rows: int, context: Context) -> Floats:
+def _gains(problem: Problem, columns: tuple[Ints, Ints, Bools], trees: int, params: Params, context: Context) -> Floats:
     """How much each column's splits lower the impurity, summed over a forest."""
     from featsift_selectors.kernels.forest import add_gains
 
@@ -80,15 +85,23 @@ def _gains(problem: Problem, columns: tuple[Ints, Ints, Bools], trees: int, rows
     # The usual square root for classes. A numeric target needs more, or its strongest columns are seldom tried.
     tries = max(1, round(math.sqrt(count) * (2 if target.is_numeric else 1)))
     tasks = blocks(trees, max(TREES_A_TASK, trees // 32))
-    generators = context.rng.spawn(len(tasks))
+    generators, every_row = context.rng.spawn(len(tasks)), np.arange(problem.row_count)
+
+    def sample(pool: Ints, times: Ints) -> tuple[Ints, Ints, Floats, Floats]:
+        places = np.flatnonzero(times)
+        rows, times = pool[places], times[places]
+        return rows.astype(np.uint32), slots[rows], amounts[rows] * times, weights[rows] * times
 
     def grow(task: int) -> Floats:
         context.report(task / len(tasks), "growing trees")
         rng, gains = generators[task], np.zeros(count)
+        tallies = np.zeros((columns[1].max() + 5, max(target.class_count, 1) + 1))
         for _ in range(trees)[tasks[task]]:
-            drawn, times = np.unique(rng.integers(len(slots), size=min(len(slots), rows)), return_counts=True)
-            sample = drawn.astype(np.uint32), slots[drawn], amounts[drawn] * times, weights[drawn] * times
-            add_gains(columns, sample, tries, rng.integers(1 << 63, dtype=np.uint64), gains)
+            pool = rng.choice(len(slots), params.rows, replace=False) if len(slots) > params.rows else every_row
+            times = np.bincount(rng.integers(len(pool), size=len(pool)), minlength=len(pool))
+            judged = times == 0 if params.out_of_bag else times
+            seed = rng.integers(1 << 63, dtype=np.uint64)
+            add_gains(columns, sample(pool, times), sample(pool, judged), tallies, tries, seed, gains)
         return gains
 
     return np.add.reduce(in_parallel(grow, range(len(tasks))))
@@ -105,7 +118,7 @@ def _with_copies(columns: tuple[Ints, Ints, Bools], rng: np.random.Generator) ->
 
 
 def _shares(gains: Floats) -> Floats:
-    return np.asarray(gains / (gains.sum() or 1))
+    return np.asarray(gains / (np.abs(gains).sum() or 1))
 
 
 @hookimpl

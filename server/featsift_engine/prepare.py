@@ -10,11 +10,11 @@ import pyarrow as pa
 from featsift_engine.columns import as_codes, as_numbers
 from featsift_engine.kinds import Kind, kind_of
 from featsift_engine.roles import roles_of
-from featsift_engine.screening import Extremes, screen
+from featsift_engine.screening import screen
 from featsift_engine.settings import Settings
 from featsift_engine.table import Table
 from featsift_engine.targets import RawTarget, complete_rows, make_targets, tiny_class_warnings, why_unlearnable
-from featsift_sdk import Floats, Ints, Notice, Problem, Reason, Refusal
+from featsift_sdk import Extremes, Floats, Ints, Notice, Problem, Reason, Refusal
 
 
 @dataclass(frozen=True)
@@ -69,15 +69,14 @@ def prepare(
     table, problem, warnings = _usable_rows(table, roles, settings.task)
     forced = _places(table.names, settings.keep)
     usable, set_aside = np.arange(len(table.names)), []
-    if screening or not np.isfinite(table.values.sum()):
+    extremes = Extremes.of(table.values)
+    if np.isinf(extremes.low).any() or np.isinf(extremes.high).any():
+        table = _without_infinities(table, warnings)
         extremes = Extremes.of(table.values)
-        if np.isinf(extremes.low).any() or np.isinf(extremes.high).any():
-            table = _without_infinities(table, warnings)
-            extremes = Extremes.of(table.values)
     if screening:
         protect = np.union1d(forced, _places(table.names, protected))
         set_aside = screen(table, extremes, protect, _places(table.names, declared)) if len(usable) else []
-        usable = np.setdiff1d(usable, np.concatenate([usable[:0], *(reason.columns for reason in set_aside)]))
+        usable = np.delete(usable, np.concatenate([usable[:0], *(reason.columns for reason in set_aside)]))
         if not extremes.varies[usable].any():
             message = "nothing varies: every candidate column is empty, constant, an identifier, free text or a date"
             raise Refusal("NOTHING_VARIES", message)
@@ -87,7 +86,7 @@ def prepare(
             Notice("K_TOO_LARGE", f"k is {k}, but only {len(usable)} columns are usable; all are selected.")
         )
         k = len(usable)
-    problem = replace(problem, values=table.values, forced=forced, k=k)
+    problem = replace(problem, values=table.values, forced=forced, k=k, cache={"extremes": extremes})
     if len(usable) < len(table.names):
         problem = problem.take_columns(usable)
     labels = {table.names[column]: labels for column, labels in table.labels.items()}

@@ -1,39 +1,15 @@
 """Setting aside the columns from which nothing can be learned. Screening never sees the target."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-
 import numpy as np
 
 from featsift_engine.kinds import differs_in_nearly_every_row
 from featsift_engine.table import Table
-from featsift_sdk import Bools, Floats, Ints, Reason, blocks, in_parallel
+from featsift_sdk import Bools, Extremes, Floats, Ints, Reason, blocks, in_parallel
 
 BLOCK_CELLS = 1 << 16
+FIRST_LOOK_ROWS = 32
 IDENTIFIER_ROWS = 50
 ROUNDING = 1e-6  # a copy that was stored as float32 differs by this share
-
-
-@dataclass(frozen=True)
-class Extremes:
-    low: Floats  # (columns,), NaN for an empty column
-    high: Floats
-    has_gaps: Bools
-
-    @classmethod
-    def of(cls, values: Floats) -> "Extremes":
-        low, high = (
-            np.array(bound, np.float64) for bound in in_parallel(lambda f: f(values, axis=0), [np.min, np.max])
-        )
-        has_gaps = np.isnan(low)
-        for column in np.flatnonzero(has_gaps):
-            low[column], high[column] = np.fmin.reduce(values[:, column]), np.fmax.reduce(values[:, column])
-        return cls(low, high, has_gaps)
-
-    @property
-    def varies(self) -> Bools:
-        """A column of one value and gaps varies too: that is how a tick box is saved."""
-        return (self.high > self.low) | (self.has_gaps & ~np.isnan(self.low))
 
 
 def screen(table: Table, extremes: Extremes, protected: Ints, declared: Ints) -> list[Reason]:
@@ -82,10 +58,13 @@ def _duplicates(table: Table, extremes: Extremes, columns: Ints, is_open: Bools)
     """Columns that are a linear function of an earlier, or of a protected, one; and which one."""
     copies, originals = [], []
     levels = table.levels
-    signatures = _signatures(table.values, extremes)[:, columns]
-    for group in _alike(signatures, np.arange(len(columns))):
+    # A few rows tell most columns apart, so only the rest are read whole.
+    for values in table.values[:: max(1, len(table.values) // FIRST_LOOK_ROWS)], table.values:
+        columns = np.sort(columns)
+        columns, starts = _alike(_signatures(values, columns, extremes), columns)
+    for group in np.split(columns, starts[1:]):
         standing: list[int] = []
-        for column in sorted(columns[group].tolist(), key=lambda column: (is_open[column], column)):
+        for column in sorted(group.tolist(), key=lambda column: (is_open[column], column)):
             # Codes mean nothing on a line, so a category of many levels can only copy another.
             same_kind = (
                 other
@@ -101,42 +80,42 @@ def _duplicates(table: Table, extremes: Extremes, columns: Ints, is_open: Bools)
     return np.array(copies, np.intp), np.array(originals, np.intp)
 
 
-def _signatures(values: Floats, extremes: Extremes) -> Floats:
+def _signatures(values: Floats, columns: Ints, extremes: Extremes) -> Floats:
     """(3, columns): random projections that no linear function changes, so that only a few pairs need comparing."""
-    row_count, column_count = values.shape
+    row_count, sums = len(values), np.zeros((3, len(columns)))
+    if not len(columns):
+        return sums
     directions = np.random.default_rng(0).random((3, row_count), np.float32).astype(np.float64) - 0.5
     directions /= np.sqrt(row_count)
-    spread = extremes.high > extremes.low
-    middle = np.nan_to_num(np.where(spread, extremes.high / 2 + extremes.low / 2, extremes.low - 0.5))
-    scale = np.where(spread, extremes.high - extremes.low, 1.0)
+    low, high, has_gaps = extremes.low[columns], extremes.high[columns], extremes.has_gaps[columns]
+    middle, scale = np.where(high > low, high / 2 + low / 2, low - 0.5), np.where(high > low, high - low, 1.0)
 
     def project(tile: tuple[slice, slice]) -> Floats:
-        rows, columns = tile
-        centred = values[rows, columns] - middle[columns]
-        if extremes.has_gaps[columns].any():
+        rows, some = tile
+        centred = values[rows, columns[some]] - middle[some]
+        if has_gaps[some].any():
             np.copyto(centred, 0.0, where=np.isnan(centred))
         return directions[:, rows] @ centred
 
-    width = min(column_count, 256 if values.flags.c_contiguous else max(1, BLOCK_CELLS // row_count))
-    tiles = [
-        (rows, columns) for columns in blocks(column_count, width) for rows in blocks(row_count, BLOCK_CELLS // width)
-    ]
-    sums = np.zeros((3, column_count))
-    for (_, columns), part in zip(tiles, in_parallel(project, tiles), strict=True):
-        sums[:, columns] += part
+    width = min(len(columns), max(1 if values.flags.f_contiguous else 256, BLOCK_CELLS // row_count))
+    tiles = [(rows, some) for some in blocks(len(columns), width) for rows in blocks(row_count, BLOCK_CELLS // width)]
+    for (_, some), part in zip(tiles, in_parallel(project, tiles), strict=True):
+        sums[:, some] += part
     return np.abs(sums / scale)
 
 
-def _alike(signatures: Floats, members: Ints) -> Iterator[Ints]:
-    """The groups of two or more whose signatures all agree to within rounding."""
-    if not len(signatures):
-        yield members
-        return
-    members = members[np.argsort(signatures[0, members])]
-    joined = np.concatenate([[False], np.diff(signatures[0, members]) <= ROUNDING, [False]])
-    edges = np.flatnonzero(joined[1:] != joined[:-1])
-    for start, stop in zip(edges[::2], edges[1::2], strict=True):
-        yield from _alike(signatures[1:], members[start : stop + 1])
+def _alike(signatures: Floats, columns: Ints) -> tuple[Ints, Ints]:
+    """The columns whose signatures all agree with another's to within rounding, by group; and where groups start."""
+    members, groups = np.arange(len(columns)), np.zeros(len(columns), np.intp)
+    for signature in signatures:
+        order = np.argsort(signature[members])
+        order = order[np.argsort(groups[order], kind="stable")]
+        members, groups = members[order], groups[order]
+        is_first = (np.diff(signature[members], prepend=-1) > ROUNDING) | (np.diff(groups, prepend=-1) != 0)
+        groups = np.cumsum(is_first)
+        has_company = np.bincount(groups)[groups] > 1
+        members, groups = members[has_company], groups[has_company]
+    return columns[members], np.flatnonzero(np.diff(groups, prepend=-1))
 
 
 def _is_linear(first: Floats, second: Floats) -> bool:

@@ -1,9 +1,26 @@
-"""The loops behind the binned view. They take a block of columns, each one contiguous."""
+"""The loops behind the binned view. `values` are (rows, columns) of a table; `columns` are (columns, rows)."""
 
 import numpy as np
 
 from featsift_sdk.arrays import Floats, Ints
 from featsift_sdk.jit import kernel
+
+
+FEW_CODES, MANY_ROWS = 12, 1000  # a vector pass for each code then costs less than one that counts into memory
+
+
+@kernel()
+def widen(values: Floats, low: Floats, high: Floats, gaps: Floats) -> None:
+    """Stretches each column's bounds over these rows, four at a time, and marks in `gaps` where one is missing."""
+    last = len(values) - 1
+    for row in range(0, len(values), 4):
+        b, c, d = min(row + 1, last), min(row + 2, last), min(row + 3, last)
+        for column in range(len(low)):
+            least, most, gap = low[column], high[column], False
+            for value in values[row, column], values[b, column], values[c, column], values[d, column]:
+                least, most = value if value < least else least, value if value > most else most
+                gap |= value != value
+            low[column], high[column], gaps[column] = least, most, gaps[column] + np.float32(gap)
 
 
 @kernel()
@@ -16,18 +33,42 @@ def transpose(values: Floats, first: int, out: Floats) -> None:
                 part[column, row] = values[row, np.uint64(first + start + column)]
 
 
-@kernel(fastmath={"nsz"})
-def code_uniform(columns: Floats, bins: int, codes: Ints) -> None:
+@kernel()
+def _uniform_code(value: float, low: float, scale: float, bins: int) -> np.uint64:
+    place = (value - low) * scale
+    place = bins - 1.0 if place > bins - 1.0 else place
+    return np.uint64(np.int64(place if place == place else bins))
+
+
+@kernel()
+def code_uniform(columns: Floats, low: Floats, scale: Floats, bins: int, codes: Ints) -> None:
     """Bins of equal width. Missing is the code `bins`."""
     for column in range(len(columns)):
-        low, high = np.inf, -np.inf
+        start, factor = low[column], scale[column]
         for row in range(columns.shape[1]):
-            low, high = np.fmin(low, columns[column, row]), np.fmax(high, columns[column, row])
-        # A hair more, so that rounding cannot put a whole number on an edge into the bin below.
-        scale = bins / (high - low) * (1 + 1e-15) if high > low else 0.0
-        for row in range(columns.shape[1]):
-            place = (columns[column, row] - low) * scale
-            codes[column, row] = np.int32(min(place, bins - 1.0) if place == place else bins)
+            codes[column, row] = _uniform_code(columns[column, row], start, factor, bins)
+
+
+@kernel()
+def code_uniform_across(
+    values: Floats, low: Floats, scale: Floats, bins: int, rows: tuple[int, int], codes: Ints
+) -> None:
+    """The same for the rows from `rows[0]` to `rows[1]`, read as they lie. Eight of them go to a column as one word."""
+    words = np.empty(512, np.uint64)
+    for first in range(0, len(low), len(words)):
+        width = min(len(words), len(low) - first)
+        for start in range(rows[0], rows[1], 8):
+            start = np.uint64(min(start, rows[1] - 8))
+            for at in range(width):
+                column, word = np.uint64(first + at), np.uint64(0)
+                for step in range(8):
+                    code = _uniform_code(values[start + np.uint64(step), column], low[column], scale[column], bins)
+                    word |= code << np.uint64(8 * step)
+                words[at] = word
+            for at in range(width):
+                word = words[at]
+                for step in range(8):
+                    codes[np.uint64(first + at), start + np.uint64(step)] = np.uint8(word >> np.uint64(8 * step))
 
 
 @kernel()
@@ -80,11 +121,11 @@ def close_gaps(codes: Ints, limit: int, levels: Ints) -> Ints:
     """Renumbers codes below `limit` so that each occurs. Fills in `levels`, and returns the rows in each code."""
     sizes = np.empty(len(codes) * limit, np.intp)
     counts = np.empty(limit, np.intp)
-    done = 0
+    done, by_code = 0, limit <= FEW_CODES and codes.shape[1] >= MANY_ROWS
     for column in range(len(codes)):
         for code in range(limit):
-            counts[code] = 0
-        for row in range(codes.shape[1]):
+            counts[code] = _occurrences(codes[column], np.uint8(code)) if by_code else 0
+        for row in range(0 if by_code else codes.shape[1]):
             counts[codes[column, row]] += 1
         used, has_gaps = 0, False
         for code in range(limit):
@@ -98,3 +139,14 @@ def close_gaps(codes: Ints, limit: int, levels: Ints) -> Ints:
         levels[column] = used
         done += used
     return sizes[:done]
+
+
+@kernel()
+def _occurrences(codes: Ints, code: np.uint8) -> int:
+    found = 0
+    for start in range(0, len(codes), 1 << 15):
+        part, count = codes[start : start + (1 << 15)], np.uint16(0)  # narrow, for more rows an instruction
+        for row in range(len(part)):
+            count = np.uint16(count + (part[row] == code))
+        found += count
+    return found

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from featsift_sdk.arrays import Floats, Ints
+from featsift_sdk.arrays import Bools, Floats, Ints
 from featsift_sdk.threads import blocks, in_parallel
 from featsift_sdk.views.view import View
 
 BLOCK_CELLS = 1 << 18
 
 
-def impute(values: Floats, levels: Ints) -> View:
+def impute(values: Floats, levels: Ints, has_gaps: Bools) -> View:
     def filler(column: int) -> float:
         if levels[column]:
             return float(levels[column])
@@ -24,7 +24,7 @@ def impute(values: Floats, levels: Ints) -> View:
             filled[np.isnan(rows[:, place]), place] = filler(columns[place])
         return filled
 
-    return View(apply(values, np.arange(len(levels))), apply)
+    return View(apply(values, np.arange(len(levels))) if has_gaps.any() else values, apply)
 
 
 def standardise(imputed: View, levels: Ints) -> View:

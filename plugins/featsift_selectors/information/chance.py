@@ -27,8 +27,6 @@ class Chance:
 
     def by_size(self, partition: Partition) -> Floats:
         """What a level of each size shares with the partition, on average over shuffles."""
-        if not self.corrected:
-            return np.zeros(1)
         from featsift_selectors.kernels.expected_information import expected_by_size
 
         sizes, repeats = np.unique(partition.sizes, return_counts=True)

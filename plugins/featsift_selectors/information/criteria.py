@@ -102,17 +102,18 @@ class BestWorstCase(Criterion):
         super().__init__(measures)
         self.turns = best_first(self.relevance)
         self.minimum, self.met = self.relevance + self.barred, np.zeros(len(self.relevance), np.intp)
-        self.known: list[float] = []
+        self.known = np.full(len(self.relevance), np.nan)
         self.expected = np.empty((0, len(measures.chance.sizes)))
-        self.room = measures.tables.room(int(measures.tables.levels.max()) ** 2 * len(measures.target.sizes))
+        self.room = measures.tables.room(4 * int(measures.tables.levels.max()) ** 2 * len(measures.target.sizes))
 
     def take(self, pick: int) -> None:
         super().take(pick)
         self.minimum[pick] = -np.inf
-        alone, split, known = self.measures.condition(pick)
-        self.known.append(known)
-        by_size = self.measures.chance.by_size
-        self.expected = np.concatenate([self.expected, [by_size(split) - by_size(alone)]])
+        chance, by_size = self.measures.chance, np.zeros(1)
+        if chance.corrected:
+            alone = self.measures.tables.partition(pick)
+            by_size = chance.by_size(alone.split_by(self.measures.target)) - chance.by_size(alone)
+        self.expected = np.concatenate([self.expected, [by_size]])
 
     def _best_after_picks(self) -> tuple[int, float]:
         from featsift_selectors.kernels.conditional_minimum import best_minimum
@@ -120,7 +121,7 @@ class BestWorstCase(Criterion):
         tables, chance, target = self.measures.tables, self.measures.chance, self.measures.target
         column = best_minimum(
             (self.turns, self.priority, self.minimum, self.met, self.closest),
-            (np.array(self.picks), np.array(self.known), self.expected),
+            (np.array(self.picks), self.known, self.expected),
             (chance.size_places, tables.starts, chance.margin),
             (tables.codes, tables.levels, target.cells, len(target.sizes)),
             tables.weights,

@@ -24,15 +24,12 @@ class Measures:
 
     def conditional(self, pick: int) -> Floats:
         """I(X;Y|W)."""
-        alone, split, known = self.condition(pick)
-        found = self.tables.against(split) - self.tables.against(alone)
-        return (found - known - self.chance.allowance(split, given=alone)) / self.tables.rows
-
-    def condition(self, pick: int) -> tuple[Partition, Partition, float]:
-        """The rows by W and by (W, Y), and the difference of those concentrations."""
-        alone = self.tables.partition(pick)
+        tables, alone = self.tables, self.tables.partition(pick)
         split = alone.split_by(self.target)
-        return alone, split, self.tables.of_partition(split) - self.tables.of_partition(alone)
+        found = (
+            tables.against(split) - tables.against(alone) - (tables.of_partition(split) - tables.of_partition(alone))
+        )
+        return (found - self.chance.allowance(split, given=alone)) / tables.rows
 
     def _shared(self, partition: Partition) -> Floats:
         found = self.tables.against(partition) - self.tables.of_partition(partition) + self._spreads

@@ -15,7 +15,7 @@ BLOCK_CELLS = 1 << 18
 PLANE_BLOCK_CELLS = 1 << 21
 DENSE_CELLS = 1 << 20  # a larger table is hashed
 PLANE_LEVELS = 16  # a column with more has no bit planes
-PLANE_WORK = 1 << 23  # cells to count in all, below which bit planes would not repay their compiling
+PLANE_WORK = 1 << 19  # cells to count in all, below which bit planes would not repay their compiling
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Tables:
         grain = np.spacing(4 * rows * np.log2(rows + 1))
         counts = np.arange(rows + 1.0)
         self.terms = np.rint(counts * np.log2(np.maximum(counts, 1)) / grain) * grain
-        repays = weights is None and passes > 2 and passes * self.codes.size >= PLANE_WORK
+        repays = weights is None and passes * self.codes.size >= PLANE_WORK
         narrow = repays & (self.levels <= PLANE_LEVELS)
         self._narrow, self._wide = np.flatnonzero(narrow), np.flatnonzero(~narrow)
         self._narrow = self._narrow[np.argsort(self.levels[self._narrow], kind="stable")]
@@ -101,7 +101,10 @@ class Tables:
         from featsift_selectors.kernels.bit_planes import LANES, MASKS_AT_ONCE, concentrations, pack
 
         planes, depths = self._planes
-        masks = pack(partition.cells, -(-len(partition.sizes) // MASKS_AT_ONCE) * MASKS_AT_ONCE)
+        depth, cells = len(partition.sizes), partition.cells.astype(self.codes.dtype)[None]
+        cells.flags.writeable = False  # one signature to compile
+        masks = np.zeros((depth + -depth % MASKS_AT_ONCE, planes.shape[2]), np.uint64)
+        pack(cells, np.zeros((1, 1), np.intp), np.array([depth]), masks[None, :, :, None])
         out = np.zeros((len(planes), LANES))
         in_parallel(
             lambda block: concentrations(planes[block], depths[block], masks, self.terms, out[block]),
@@ -116,10 +119,8 @@ class Tables:
         groups = np.pad(self._narrow, (0, -len(self._narrow) % LANES), "edge").reshape(-1, LANES)
         depths = self.levels[groups[:, -1]]
         planes = aligned_zeros((len(groups), depths[-1], -(-self.rows // 64), LANES), np.uint64)
-
-        def fill(block: slice) -> None:
-            depth = depths[block.stop - 1]
-            planes[block, :depth] = pack(self.codes[groups[block]], depth).transpose(1, 0, 3, 2)
-
-        in_parallel(fill, blocks(len(groups), BLOCK_CELLS // (4 * LANES * self.rows)))
+        in_parallel(
+            lambda block: pack(self.codes, groups[block], depths[block], planes[block]),
+            blocks(len(groups), PLANE_BLOCK_CELLS // (LANES * (self.rows + 512))),
+        )
         return planes, depths

@@ -15,16 +15,25 @@ from featsift_sdk import Floats, Ints
 from featsift_sdk.jit import kernel
 
 LANES = 8
-MASKS_AT_ONCE = 4
+MASKS_AT_ONCE = 5
+NO_LEVEL = 255
 _WORDS = ir.VectorType(ir.IntType(64), LANES)
 
 
-def pack(codes: Ints, depth: int) -> Ints:
-    """(..., rows) codes to (depth, ..., words): bit r of a word says whether its row r holds that code."""
-    padded = np.full((*codes.shape[:-1], -(-codes.shape[-1] // 64) * 64), 255, np.uint8)
-    padded[..., : codes.shape[-1]] = codes
-    found = np.equal.outer(np.arange(depth, dtype=np.uint8), padded)
-    return np.packbits(found, bitorder="little").view(np.uint64).reshape(depth, *codes.shape[:-1], -1)
+@kernel()
+def pack(codes: Ints, groups: Ints, depths: Ints, planes: Ints) -> None:
+    """Bit r of `planes[group, level, word, lane]` says that row 64·word + r of `groups[group, lane]` has that code."""
+    line = np.empty(64 * planes.shape[2], np.uint8)
+    for row in range(codes.shape[1], len(line)):
+        line[row] = NO_LEVEL
+    for group in range(len(groups)):
+        for lane in range(groups.shape[1]):
+            column = groups[group, lane]
+            for row in range(codes.shape[1]):
+                line[row] = codes[column, row]
+            for level in range(depths[group]):
+                for word in range(planes.shape[2]):
+                    planes[group, level, word, lane] = _equal_bits(line, 64 * word, level)
 
 
 @kernel()
@@ -36,17 +45,17 @@ def concentrations(planes: Ints, depths: Ints, masks: Ints, terms: Floats, out: 
     for group in range(len(planes)):
         for level in range(depths[group]):
             for mask in range(0, len(masks), MASKS_AT_ONCE):
-                a = b = c = d = _spread(0)
+                a = b = c = d = e = _spread(0)
                 for word in range(masks.shape[1]):
                     rows = _load(planes, ((group * planes.shape[1] + level) * planes.shape[2] + word) * LANES)
                     a = _add_shared(a, rows, _spread(masks[np.uint64(mask), word]))
                     b = _add_shared(b, rows, _spread(masks[np.uint64(mask + 1), word]))
                     c = _add_shared(c, rows, _spread(masks[np.uint64(mask + 2), word]))
                     d = _add_shared(d, rows, _spread(masks[np.uint64(mask + 3), word]))
+                    e = _add_shared(e, rows, _spread(masks[np.uint64(mask + 4), word]))
                 for lane in range(LANES):
-                    out[group, lane] += (terms[_lane(a, lane)] + terms[_lane(b, lane)]) + (
-                        terms[_lane(c, lane)] + terms[_lane(d, lane)]
-                    )
+                    some = terms[_lane(a, lane)] + terms[_lane(b, lane)] + terms[_lane(c, lane)]
+                    out[group, lane] += some + terms[_lane(d, lane)] + terms[_lane(e, lane)]
 
 
 # Numba has no vector type and no popcount, so these few steps are written as LLVM's, which fits them to any processor.
@@ -60,22 +69,37 @@ _words = _Words("eight words")
 register_model(_Words)(lambda manager, kind: models.PrimitiveModel(manager, kind, _WORDS))
 
 
+def _vector_at(context: Any, builder: Any, kind: Any, array: Any, place: Any, count: int) -> Any:
+    first = builder.gep(context.make_array(kind)(context, builder, array).data, [place])
+    vector = ir.VectorType(context.get_data_type(kind.dtype), count)
+    return builder.load(builder.bitcast(first, vector.as_pointer()), align=1)
+
+
+def _repeated(builder: Any, value: Any, count: int) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, count)(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), count)(None))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _equal_bits(_: Any, line: Any, start: Any, level: Any) -> Any:
+    def build(context: Any, builder: Any, _: Any, given: Any) -> Any:
+        found = _vector_at(context, builder, line, given[0], given[1], 64)
+        return builder.bitcast(builder.icmp_unsigned("==", found, _repeated(builder, given[2], 64)), ir.IntType(64))
+
+    return types.uint64(line, types.intp, types.uint8), build
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def _load(_: Any, array: Any, place: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        first = builder.gep(context.make_array(array)(context, builder, given[0]).data, [given[1]])
-        return builder.load(builder.bitcast(first, _WORDS.as_pointer()), align=8)
+    def build(context: Any, builder: Any, _: Any, given: Any) -> Any:
+        return _vector_at(context, builder, array, given[0], given[1], LANES)
 
     return _words(array, types.intp), build
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _spread(_: Any, word: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        first = builder.insert_element(_WORDS(None), given[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
-
-    return _words(types.uint64), build
+    return _words(types.uint64), lambda context, builder, _, given: _repeated(builder, given[0], LANES)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

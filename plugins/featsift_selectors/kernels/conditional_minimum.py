@@ -22,11 +22,17 @@ def best_minimum(
     """The column with the highest minimum, over the picks W, of I(X;Y|W). A tie goes to the lower priority."""
     # The order to try columns in; then each one's minimum over the first `met` picks, and the pick that set it.
     turns, priority, minimum, met, closest = columns
-    # Each pick's own conditional concentration, and what a level of each size adds to it by chance.
+    # Each pick's own conditional concentration (NaN until found here), and what a level of each size adds to it by chance.
     picked, known, expected = picks
     size_places, starts, margin = chance
     codes, levels, classes, class_count = table
     cells = np.empty(len(classes), np.uint32)
+    for step in range(len(picked)):
+        if known[step] != known[step]:
+            own, count = codes[picked[step]], levels[picked[step]]
+            known[step] = conditional_concentration(
+                own, count, own, count, classes, class_count, weights, terms, counts, cells
+            )
     best, highest = -1, -1e300
     for x in turns:
         while minimum[x] > highest or (minimum[x] == highest and priority[x] < priority[best]):

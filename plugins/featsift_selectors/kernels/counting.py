@@ -10,6 +10,8 @@ import numpy as np
 from featsift_sdk import Floats, Ints
 from featsift_sdk.jit import kernel
 
+COPIES = 4
+
 
 @kernel()
 def concentrations(
@@ -84,9 +86,30 @@ def conditional_concentration(
     cells: Ints,
 ) -> float:
     """That of two columns and the classes, less that of the two columns. `cells` is room for a number a row."""
+    pairs = first_levels * second_levels
+    size = pairs * class_count
+    if weights is None and COPIES * size <= min(len(cells), len(counts)):
+        # One pass fills both tables. Rows take turns among copies, so that a run in one cell need not wait on itself.
+        for row in range(len(cells)):
+            cells[row] = (
+                (first[row] * second_levels + second[row]) * class_count + classes[row]
+            ) * COPIES + row % COPIES
+        for cell in cells:
+            counts[cell] += 1
+        total = 0.0
+        for pair in range(pairs):
+            together = 0
+            for place in range(COPIES * pair * class_count, COPIES * (pair + 1) * class_count, COPIES):
+                count = 0
+                for copy in range(np.uint64(place), np.uint64(place + COPIES)):
+                    count += counts[copy]
+                    counts[copy] = 0
+                total, together = total + terms[np.uint64(count)], together + count
+            total -= terms[np.uint64(together)]
+        return total
     for row in range(len(cells)):
         cells[row] = second[row]
-    pair = _concentration(first, first_levels, cells, second_levels, weights, terms, counts)
+    total = -_concentration(first, first_levels, cells, second_levels, weights, terms, counts)
     for row in range(len(cells)):
         cells[row] = cells[row] * class_count + classes[row]
-    return _concentration(first, first_levels, cells, second_levels * class_count, weights, terms, counts) - pair
+    return total + _concentration(first, first_levels, cells, second_levels * class_count, weights, terms, counts)
