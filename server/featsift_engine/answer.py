@@ -96,7 +96,7 @@ def _test_signal(selection: Selection, problem: Problem, context: RunContext, ma
     from featsift_engine.evaluation.fixed import cross_validate
 
     context = replace(context.part("signal", 1, 1), judge=Judge())
-    sample = replace(problem.sample(context.rng, 4000), targets=problem.targets[:1], groups=None, times=None)
+    sample = replace(problem, targets=problem.targets[:1], groups=None, times=None).sample(context.rng, 4000)
     for size in sorted({min(size, len(picks)) for size in (2, 4, 8, 32)}):
         try:
             if beyond_luck(cross_validate(sample, picks[:size], context), sample.target, size, problem.column_count):

@@ -12,10 +12,12 @@ if TYPE_CHECKING:
     from featsift_engine.context import RunContext
     from featsift_engine.evaluation.contestants import Contestant
 
-# An earlier one wins a tie.
-CANDIDATES = ["ga", "jmi", "mrmr", "cmim", "relieff", "importance", "anova"]
+CANDIDATES = ["stepwise", "ga", "jmi", "cmim", "relieff", "importance", "anova"]
+# In a small table the searches try every column, and the filters would add little but time to compile them.
+FOR_SMALL_TABLES, SMALL_COLUMNS, SMALL_ROWS = ["stepwise", "ga", "anova"], 16, 500
 # A search runs once for each fold and starts from good picks, so it gets less work than it would alone.
-EFFORT: dict[str, dict[str, Any]] = {"ga": {"rows": 1000, "generations": 30, "patience": 8}}
+EFFORT: dict[str, dict[str, Any]] = {"ga": {"rows": 600, "population": 12, "generations": 25, "patience": 8}}
+RANKING_DEPTH = 70
 FINAL_ROWS = 100_000
 
 
@@ -27,7 +29,7 @@ class Params(BaseModel):
     model_config = ConfigDict(defer_build=True)
 
     candidates: Annotated[list[str], BeforeValidator(_split)] = Field(
-        CANDIDATES, min_length=1, description="The selectors to race. An earlier one wins a tie."
+        CANDIDATES, min_length=1, description="The selectors to race. The first wins unless another is clearly better."
     )
     folds: int = Field(5, ge=2, le=50, description="How many folds they race on.")
     rows: int = Field(
@@ -52,7 +54,9 @@ class Auto(Selector[Params]):
         from featsift_engine.evaluation.records import JudgedSelection
 
         assert isinstance(context, RunContext)
-        contestants = [_contestant(name, context) for name in dict.fromkeys(params.candidates)]
+        small = problem.column_count <= SMALL_COLUMNS and problem.row_count <= SMALL_ROWS
+        names = FOR_SMALL_TABLES if small and params.candidates == CANDIDATES else dict.fromkeys(params.candidates)
+        contestants = [_contestant(name, params, context) for name in names]
         rows = params.rows or int(np.clip(problem.row_count // 20, 5000, 12_000))
         course = lay_out(problem, context, rows, params.folds)
         final = problem.sample(context.part("sample").rng, max(FINAL_ROWS, rows))
@@ -60,8 +64,10 @@ class Auto(Selector[Params]):
         return JudgedSelection(**vars(selection), findings=findings)
 
 
-def _contestant(name: str, context: "RunContext") -> "Contestant":
+def _contestant(name: str, params: Params, context: "RunContext") -> "Contestant":
     from featsift_engine.evaluation.contestants import SEEDS_PARAMETER, Contestant
 
     takes_seeds = SEEDS_PARAMETER in context.run.registry.selector(name).params_type.model_fields
-    return Contestant(name, EFFORT.get(name, {}), seeded=takes_seeds)
+    return Contestant(
+        name, EFFORT.get(name, {}), takes_seeds, name == params.candidates[0], None if takes_seeds else RANKING_DEPTH
+    )

@@ -14,7 +14,8 @@ from featsift_engine.settings import DEFAULT_MODEL, Judge, Settings
 from featsift_sdk import Refusal
 
 USUAL_CONTESTANTS = (
-    "ga", "mi-entropy", "scale-bound", "mi", "mrmr", "jmi", "cmim", "relieff", "multisurf", "anova", "importance",
+    "ga", "mi-entropy", "scale-bound", "stepwise",
+    "mi", "mrmr", "jmi", "cmim", "relieff", "multisurf", "anova", "importance",
 )  # fmt: skip
 
 

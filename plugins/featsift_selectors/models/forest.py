@@ -30,7 +30,7 @@ class Forest(Learner):
         leaves = np.empty((trees * count, width + 1), np.float32)
         targets = np.column_stack([examples.amounts * examples.weights, examples.weights])
         scratch = np.empty((2, count), np.uint32), np.empty((2, width)), np.empty((2 * count, 3), np.int64)
-        smallest = max(5 if width == 1 else 4, count // 500)
+        smallest = max(5 if width == 1 else 4, count // 400)
         seed = np.uint64(rng.integers(1 << 62))
         slots = examples.slots.astype(np.uint32)
         grow(columns, is_category, slots, targets, trees, tries, smallest, seed, nodes, cuts, leaves, *scratch)

@@ -14,6 +14,8 @@ from featsift_engine.evaluation.records import Standing
 from featsift_engine.evaluation.stability import stability
 from featsift_sdk import Floats, Ints
 
+DECISIVE_ROWS = 400  # so many tested rows tell enough to drop more than the clear losers
+
 
 class Entry(NamedTuple):
     """A contestant at one size: the race is between these."""
@@ -73,17 +75,26 @@ class Board:
     def draws(self, entries: Sequence[Entry]) -> Draws:
         """The entries have run the same folds."""
         bootstrap = self.bootstrap(tuple(self.heats[entries[0].name]))
-        return bootstrap.draws([self.predictions(entry) for entry in entries])
+        draws = bootstrap.draws([self.predictions(entry) for entry in entries])
+        favourites = {each.name for each in self.contestants if each.favourite}
+        holders = {entry.size: place for place, entry in enumerate(entries) if entry.name in favourites}
+        return replace(draws, to_beat=np.array([holders.get(entry.size, at) for at, entry in enumerate(entries)]))
 
     def drop_clear_losers(self) -> None:
         entries = self.alive()
         draws = self.draws(entries)
-        losers, leader = draws.clear_losers(self.mean_sizes(entries)), entries[draws.whole.argmax()].name
-        self._dropped.update(entry for entry, lost in zip(entries, losers, strict=True) if lost)
+        losers = draws.clear_losers(self.mean_sizes(entries))
+        decisive = len(self.course.tested(list(self.heats[entries[0].name]))) >= DECISIVE_ROWS
+        out = losers | draws.hopeless() if decisive else losers
+        self._dropped.update(entry for entry, is_out in zip(entries, out, strict=True) if is_out)
+        leader = entries[draws.best].name
         for name in dict.fromkeys(entry.name for entry in entries):
             if not self.sizes(name):
                 done = f"{len(self.heats[name])} of {len(self.course.folds)} folds"
-                self.remarks[name] = f"dropped after {done}: clearly behind {leader}"
+                clearly = all(lost for entry, lost in zip(entries, losers, strict=True) if entry.name == name)
+                self.remarks[name] = (
+                    f"dropped after {done}: {'clearly behind' if clearly else 'not clearly ahead of'} {leader}"
+                )
                 self._standings[name] = replace(self._standings[name], remark=self.remarks[name])
 
     def standing(self, entries: Sequence[Entry]) -> Standing:

@@ -12,7 +12,7 @@ import numpy as np
 from featsift_engine.evaluation.course import Course
 from featsift_sdk import Bools, Floats, Ints
 
-CLEAR_LOSS = 2.5  # standard errors
+CLEAR_LOSS, CLEAR_WIN, A_LITTLE = 2.5, 2.0, 0.3  # standard errors of a difference
 
 
 class Estimate(NamedTuple):
@@ -28,6 +28,8 @@ class Draws:
     whole: Floats  # (sets,)
     taken: Floats  # (draws, sets)
     left: Floats  # (draws, sets)
+    # (sets,): a set can be chosen only if it clearly beats this other one. One that names itself is free.
+    to_beat: Ints | None = None
 
     def only(self, sets: Ints | Sequence[int]) -> "Draws":
         return Draws(self.whole[sets], self.taken[:, sets], self.left[:, sets])
@@ -36,6 +38,11 @@ class Draws:
     def errors(self) -> Floats:
         errors: Floats = self.taken.std(axis=0)
         return errors
+
+    @property
+    def best(self) -> int:
+        """The choice if size did not matter."""
+        return self.choice(np.ones(len(self.whole)))
 
     def choice(self, sizes: Floats) -> int:
         return int(self._choose(self.whole[None], sizes)[0])
@@ -60,8 +67,20 @@ class Draws:
         losers: Bools = gaps > CLEAR_LOSS * noise + 1e-12
         return losers & ((sizes >= sizes[best]) | (gaps > self.errors[best] + noise))
 
+    def hopeless(self) -> Bools:
+        """Those that must clearly beat another, and are not even a little ahead of it."""
+        assert self.to_beat is not None
+        behind: Bools = self.whole <= self._needed(self.whole[None], A_LITTLE)[0]
+        return behind & (self.to_beat != np.arange(len(self.whole)))
+
+    def _needed(self, scores: Floats, errors: float) -> Floats:
+        return scores[:, self.to_beat] + errors * (self.taken - self.taken[:, self.to_beat]).std(axis=0) + 1e-12
+
     def _choose(self, scores: Floats, sizes: Floats) -> Ints:
         """The smallest size within one standard error of the best; of that size the best, and then the first."""
+        if self.to_beat is not None:
+            admitted = (scores > self._needed(scores, CLEAR_WIN)) | (self.to_beat == np.arange(len(sizes)))
+            scores = np.where(admitted, scores, -np.inf)
         floors = scores.max(axis=1) - self.errors[scores.argmax(axis=1)]
         smallest = np.where(scores >= floors[:, None], sizes, np.inf).min(axis=1)
         chosen: Ints = np.where(sizes == smallest[:, None], scores.round(12), -np.inf).argmax(axis=1)

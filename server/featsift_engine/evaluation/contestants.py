@@ -18,6 +18,8 @@ class Contestant:
     name: str
     params: Mapping[str, Any] = field(default_factory=dict)
     seeded: bool = False  # it starts from the picks of the contestants that are not
+    favourite: bool = False  # at each size it stands unless another is clearly better, as a close win is mostly luck
+    depth: int | None = None  # without k, ask it for so many columns, to spare it the work of choosing a size
 
     @property
     def is_classic(self) -> bool:
@@ -26,6 +28,8 @@ class Contestant:
 
     def select(self, problem: Problem, rankings: Sequence[Ints], context: RunContext) -> Selection:
         """A seeded contestant sees only the columns that some ranking puts near its top."""
+        if self.depth and problem.k is None:
+            problem = replace(problem, k=min(problem.column_count, len(problem.forced) + self.depth))
         if not self.seeded or not rankings:
             return context.select(self.name, problem, self.params)
         by_turns = np.concatenate([problem.forced, np.stack(rankings).T.ravel()])

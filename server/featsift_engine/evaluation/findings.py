@@ -12,9 +12,10 @@ from featsift_engine.evaluation.heats import OWN_SIZE, JudgeSubsets, ladder
 from featsift_engine.evaluation.records import Evaluation, Findings, SizeScore
 from featsift_engine.evaluation.stability import pick_rates, stability
 from featsift_engine.evaluation.verdict import Verdict
-from featsift_sdk import Floats, Ints
+from featsift_sdk import Floats, Ints, blocks
 
-WORTH_CELLS = 2_500_000  # of training data, over all the fits that measure worths
+SETS_A_UNIT = 8
+WORTH_CELLS = 2_500_000  # of training data, over all the fits that measure worths; one fold may take five times that
 
 
 def examine(runner: Dispatcher, board: Board, verdict: Verdict, selected: Ints, context: RunContext) -> Findings:
@@ -39,15 +40,21 @@ def examine(runner: Dispatcher, board: Board, verdict: Verdict, selected: Ints, 
 
 def predict_folds(runner: Dispatcher, subsets: Mapping[int, Sequence[Ints]], context: RunContext) -> list[Floats]:
     """Every fold has as many sets of columns. The i-th answer joins the predictions from each fold's i-th set."""
-    share = 1 / len(subsets)
+    count = len(subsets[0])
+    batches = [(fold, block) for block in blocks(count, SETS_A_UNIT) for fold in subsets]
     units = [
-        Unit(JudgeSubsets(fold, sets), context.part(fold_name(fold), place * share, (place + 1) * share))
-        for place, (fold, sets) in enumerate(subsets.items())
+        Unit(
+            JudgeSubsets(fold, subsets[fold][block]),
+            context.part(fold_name(fold)).part(str(block.start), at / len(batches), (at + 1) / len(batches)),
+        )
+        for at, (fold, block) in enumerate(batches)
     ]
     states: dict[int, State] = {}
     runner.run(units, states.__setitem__)
-    by_fold = [states[place]["predictions"] for place in range(len(units))]
-    return [np.concatenate(parts, axis=1) for parts in zip(*by_fold, strict=True)]
+    by_fold: dict[int, list[Floats]] = {fold: [] for fold in subsets}
+    for place, (fold, _) in enumerate(batches):
+        by_fold[fold] += states[place]["predictions"]
+    return [np.concatenate(parts, axis=1) for parts in zip(*by_fold.values(), strict=True)]
 
 
 def _curve(runner: Dispatcher, board: Board, verdict: Verdict, context: RunContext) -> dict[int, Floats]:
@@ -73,8 +80,9 @@ def _worths(runner: Dispatcher, picks: Sequence[Ints], selected: Ints, context: 
     A large selection is measured on fewer folds, and at last for its first picks only.
     """
     course = runner.course
-    fits = max(20, WORTH_CELLS // (course.problem.row_count * max(len(selected), 1) * len(course.judged)))
-    measured, folds = selected[:fits], range(np.clip(fits // max(len(selected), 1), 1, len(picks)))
+    size = max(len(selected), 1)
+    fits = WORTH_CELLS // (course.problem.row_count * size * len(course.judged))
+    measured, folds = selected[: max(20, 5 * fits)], range(np.clip(fits // size, 1, len(picks)))
     subsets = {fold: [picks[fold], *(picks[fold][picks[fold] != column] for column in measured)] for fold in folds}
     scores = course.score(course.tested(folds), predict_folds(runner, subsets, context))[0]
     worths = np.full(course.problem.column_count, np.nan)

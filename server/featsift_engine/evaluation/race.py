@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from featsift_engine.context import RunContext
-from featsift_engine.evaluation.board import Board
+from featsift_engine.evaluation.board import DECISIVE_ROWS, Board
 from featsift_engine.evaluation.bootstrap import Bootstrap
 from featsift_engine.evaluation.contestants import Contestant
 from featsift_engine.evaluation.course import fold_name
@@ -14,15 +14,13 @@ from featsift_engine.evaluation.dispatch import Dispatcher, State, Unit
 from featsift_engine.evaluation.heats import Heat, RunHeat, ladder
 from featsift_sdk import Refusal, Selection
 
-DECISIVE_ROWS = 400  # so many tested rows are enough to drop the first losers
-
 
 def race(runner: Dispatcher, contestants: Sequence[Contestant], context: RunContext, *, knockout: bool) -> Board:
     """In a knockout, clear losers are dropped between rounds, and the judge sets every size unless k does."""
     course, count = runner.course, len(runner.course.folds)
     board = Board(course, contestants, cache(lambda folds: Bootstrap(course, folds, context.part("bootstrap").rng)))
     first = 1 if len(course.folds.splits[0].test) >= DECISIVE_ROWS else 2
-    ends = sorted({min(end, count) for end in (first, first + 1, count)}) if knockout else [count]
+    ends = sorted({min(end, count) for end in (first, 3, count)}) if knockout else [count]
     for start, stop in zip([0, *ends], ends, strict=False):
         _run_round(runner, board, range(start, stop), context.stretch(start / count, stop / count), knockout)
         if not board.alive():

@@ -41,7 +41,7 @@ def decide(board: Board) -> Verdict:
     draws, sizes = board.draws(entries), board.mean_sizes(entries)
     bootstrap = board.bootstrap(tuple(range(len(course.folds))))
     baseline = bootstrap.draws([course.constant_guess(len(bootstrap.rows))])
-    chosen, best = draws.choice(sizes), int(draws.whole.argmax())
+    chosen, best = draws.choice(sizes), draws.best
     winner = entries[chosen]
     has_signal = bool(np.quantile(draws.of_choice(sizes) - baseline.left[:, 0], 0.025) > 1e-9)
     if not has_signal:  # a few wild targets can hide from a score what a test on ranks sees at once
@@ -63,8 +63,9 @@ def _leaderboard(board: Board, winner: Entry) -> list[Standing]:
     won = next(standing for standing in standings if standing.selector == winner.name)
     at_its_size = board.standing([winner])
     first = replace(won, size=at_its_size.size, stability=at_its_size.stability, winner=True)
-    if (standings[0].score or 0) > (won.score or 0) and (standings[0].size or 0) > (first.size or 0):
-        first = replace(first, remark="about as good as the best, with fewer columns")
+    if standings[0].score != won.score:
+        is_smaller = (first.size or 0) < (standings[0].size or 0)
+        first = replace(first, remark="about as good as the best" + ", with fewer columns" * is_smaller)
     return [first, *(standing for standing in standings if standing is not won)]
 
 
