@@ -8,13 +8,22 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from featsift.errors import FeatsiftError, InputError, NotFoundError, RunStopped, UnavailableError
+from featsift.errors import FeatsiftError, FeatsiftWarning, InputError, NotFoundError, RunStopped, UnavailableError
 
 if TYPE_CHECKING:
     from featsift.client import Client
     from featsift.run import Run
 
-__all__ = ["Client", "FeatsiftError", "InputError", "NotFoundError", "Run", "RunStopped", "UnavailableError"]
+__all__ = [
+    "Client",
+    "FeatsiftError",
+    "FeatsiftWarning",
+    "InputError",
+    "NotFoundError",
+    "Run",
+    "RunStopped",
+    "UnavailableError",
+]
 
 # gRPC's core would print each failed handshake and each goodbye; we report those ourselves.
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")

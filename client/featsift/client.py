@@ -1,6 +1,7 @@
 """The way in from Python."""
 
 import os
+import warnings
 import weakref
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
@@ -9,7 +10,7 @@ from typing import Any, Self, Unpack
 
 from featsift.connection import Connection
 from featsift.endpoint import Endpoint, find_endpoint
-from featsift.errors import InputError, NotFoundError, RunStopped
+from featsift.errors import FeatsiftWarning, InputError, NotFoundError, RunStopped
 from featsift.messages import Names, Options, settings
 from featsift.run import Run
 from featsift.services.outputs import Outputs
@@ -17,6 +18,7 @@ from featsift.services.series import Series
 from featsift.sources import in_memory
 from featsift.views.progress import showing_progress
 from featsift.views.tracker import Tracker
+from featsift.views.words import printable
 from featsift_api.v1.run_pb2 import Event
 from featsift_api.v1.selector_pb2 import ListSelectorsRequest, ListSelectorsResponse
 from featsift_api.v1.selector_pb2_grpc import SelectorServiceStub
@@ -83,7 +85,8 @@ class Client(Outputs, Series):
         names, or beside a table in memory the values themselves.
         """
         with _tracking(progress, on_event, "reading the table") as tracker:
-            return self._finish(self.start(data, target, **options), 0, on_event, tracker)
+            run = self._finish(self.start(data, target, **options), 0, on_event, tracker)
+        return _warned(run)
 
     def compare(
         self,
@@ -112,7 +115,8 @@ class Client(Outputs, Series):
         """Takes a cancelled or interrupted run on from its checkpoint, and waits for the answer."""
         with _tracking(progress, on_event) as tracker:
             queued = self._requeue(run)
-            return self._finish(queued, queued.last_sequence, on_event, tracker)
+            run = self._finish(queued, queued.last_sequence, on_event, tracker)
+        return _warned(run)
 
     def wait(self, run: Run | str, *, after: int = 0, on_event: OnEvent = None, progress: bool | None = None) -> Run:
         """Waits for a run to end, and raises if it failed. Ctrl-C ends the wait, not the run.
@@ -120,7 +124,8 @@ class Client(Outputs, Series):
         `progress` shows on standard error or in a notebook; by default, where someone is looking and `on_event` is not.
         """
         with _tracking(progress, on_event) as tracker:
-            return self._follow(run, after, on_event, tracker)
+            run = self._follow(run, after, on_event, tracker)
+        return _warned(run)
 
     def selectors(self, name: str = "") -> ListSelectorsResponse:
         """The server's `selectors` with their parameters, its other `plugins`, and any `failures` to load."""
@@ -152,6 +157,12 @@ class Client(Outputs, Series):
             with suppress(NotFoundError):
                 return self.series(wanted.series).dataset_id
         return self._get(wanted.from_run).dataset_id if wanted.from_run else ""
+
+
+def _warned(run: Run) -> Run:
+    for warning in run.warnings:
+        warnings.warn(printable(warning.message), FeatsiftWarning, stacklevel=3)
+    return run
 
 
 def _tracking(progress: bool | None, on_event: OnEvent, doing: str = "") -> AbstractContextManager[Tracker]:

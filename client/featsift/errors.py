@@ -34,6 +34,10 @@ class UnavailableError(FeatsiftError):
     """The server cannot be reached."""
 
 
+class FeatsiftWarning(UserWarning):
+    """One of a run's warnings, such as a suspected leak, so that a script which only takes the picks still hears."""
+
+
 class RunStopped(KeyboardInterrupt):
     """Ctrl-C, once it has cancelled the run that was being waited for. `run` holds the best so far."""
 

@@ -33,7 +33,7 @@ class Run:
     @property
     def selected(self) -> list[str]:
         """The selected columns, in pick order."""
-        return list(self.message.result.selected)
+        return list(self._whole().result.selected)
 
     @property
     def details(self) -> dict[str, Any]:
@@ -55,7 +55,7 @@ class Run:
 
     def to_records(self) -> list[dict[str, Any]]:
         """One dict for each column of the table: the picks first, then the rest by rank."""
-        ranked = sorted(self.message.features, key=lambda feature: (feature.status, feature.rank))
+        ranked = sorted(self._whole().features, key=lambda feature: (feature.status, feature.rank))
         return [_record(feature) for feature in ranked]
 
     def to_frame(self) -> Any:
@@ -71,6 +71,11 @@ class Run:
         rows = ([_inert(cell) for cell in record.values()] for record in self.to_records())
         csv.writer(text).writerows([FEATURE_FIELDS, *rows])
         return write_whole(output, [text.getvalue().encode()])
+
+    def _whole(self) -> run_pb2.Run:
+        if self.message.result.selected_count and not self.message.features:
+            raise InputError(f"a listed run comes without its columns; get them with client.run({self.id!r})")
+        return self.message
 
     def __repr__(self) -> str:
         message, state = self.message, word(run_pb2.State, self.message.state)

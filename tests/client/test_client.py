@@ -70,6 +70,20 @@ def test_ctrl_c_cancels_the_run_and_resume_finishes_it(client, wine_csv, gate):
     assert client.cancel(resumed).succeeded
 
 
+def test_a_script_that_only_takes_the_picks_hears_of_a_leak(client, wine_csv):
+    wine = pd.read_csv(wine_csv)
+    with pytest.warns(featsift.FeatsiftWarning, match="verdict") as heard:
+        client.select(wine.assign(verdict=wine["class"]), "class", selector="mi", k=1)
+    assert heard[0].filename == __file__
+
+
+def test_a_listed_run_does_not_pass_for_one_that_selected_nothing(client, wine_run):
+    listed = next(run for run in client.runs() if run.id == wine_run.id)
+    assert listed.result.selected_count == 3
+    with pytest.raises(featsift.InputError, match=r"client\.run"):
+        listed.to_frame()
+
+
 def test_a_plugins_fault_is_not_the_callers(client, wine_csv):
     with pytest.raises(featsift.FeatsiftError, match="division by zero") as failure:
         client.select(wine_csv, "class", selector="unruly", params={"fault": "raise"})

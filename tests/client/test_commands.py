@@ -123,6 +123,23 @@ def test_ctrl_c_prints_the_best_so_far_and_how_to_resume(spawn, staged_env, wine
     assert (resumed.communicate()[0][:11], resumed.returncode) == ("Use 3 of 13", 0)
 
 
+def test_watch_with_no_run_prints_each_change_to_a_read_only_monitor(spawn, client, staged, wine_run):
+    env = os.environ | {"FEATSIFT_TOKEN": (staged.home / "read-token").read_text()}
+    options = {"env": env, "stdout": subprocess.PIPE, "text": True}
+    as_json, as_text = (spawn("watch", "--server", staged.address, *flags, **options) for flags in (["--json"], []))
+    assert json.loads(as_json.stdout.readline())["id"]
+    run = client.select(f"@{wine_run.dataset_id}", "class", selector="anova", k=2)
+    ended = next(each for each in map(json.loads, as_json.stdout) if each["id"] == run.id and "end_time" in each)
+    assert ended["result"]["selected_count"] == 2
+    assert "2 columns" in next(line for line in as_text.stdout if line.startswith(f"{run.id}  succeeded"))
+
+
+def test_warnings_come_once_and_before_the_result(cli, wine_csv):
+    done = cli("select", wine_csv, "-t", "class", "-s", "anova", "-k", 99)
+    assert (done.stderr.count("warning: "), done.stdout.count("warning")) == (1, 0)
+    assert done.output.index("warning: ") < done.output.index("Use 13 of 13")
+
+
 def test_names_stay_text_on_a_terminal_and_in_a_spreadsheet(cli, rng):
     names = ["=1+1", "[red]x[/red]", "\x1b[2Jgone", ":smile:", "a,b"]
     frame = pd.DataFrame(rng.normal(size=(40, 5)), columns=names).assign(y=[0, 1] * 20)

@@ -3,12 +3,13 @@
 import atexit
 import gc
 import sys
+import warnings
 from importlib import import_module
 from typing import Any, NoReturn
 
 import click
 
-from featsift.errors import FeatsiftError
+from featsift.errors import FeatsiftError, FeatsiftWarning
 from featsift.views.words import printable
 
 INTERRUPTED = 130
@@ -69,6 +70,7 @@ def main() -> None:
 
     Start with: featsift select data.csv --target COLUMN
     """
+    warnings.simplefilter("ignore", FeatsiftWarning)  # a command prints them itself
     # A short command's objects are nearly all imports, not garbage: do not search them, least of all at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

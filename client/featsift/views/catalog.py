@@ -69,9 +69,7 @@ def dataset(table: Dataset, *, whole: bool = False) -> list[Block]:
     kinds = Counter(word(Kind, column.kind) for column in table.columns)
     shape = f"{table.name}: {count(table.row_count, 'row')} and {count(table.column_count, 'column')}"
     reading = [
-        f"{key.replace('_', ' ')} {value!r}"
-        if key in ("delimiter", "decimal", "missing")
-        else f"{key.replace('_', ' ')} {value}"
+        f"{key.replace('_', ' ')} {repr(value) if key in ('delimiter', 'decimal', 'missing') else value}"
         for key, value in as_dict(table.reading).items()
         if value and key != "kinds"
     ]
