@@ -25,5 +25,5 @@ def no_such(what: str, wanted: str, known: Iterable[str], where: str = "") -> st
         return f'{message}; did you mean "{by_folded[nearest[0]]}"?'
     if not by_folded:
         return f"{message}; there are none"
-    shown = list(by_folded.values())[:16]
-    return f"{message}; choose from {', '.join(shown)}" + (", ..." if len(by_folded) > len(shown) else "")
+    names = list(by_folded.values())
+    return f"{message}; choose from {', '.join(names if len(names) <= 16 else [*names[:10], '...', *names[-3:]])}"

@@ -105,7 +105,7 @@ def _facts(run: Run) -> str:
 
 
 def _stop(run: Run) -> list[str]:
-    is_news = run.stop_reason not in ("", "it finished") and run.state not in (STATE_FAILED, STATE_CANCELLED)
+    is_news = run.stop_reason and run.state not in (STATE_FAILED, STATE_CANCELLED)
     return [f"Stopped early: {run.stop_reason}."] if is_news else []
 
 

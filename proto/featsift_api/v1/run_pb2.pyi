@@ -182,7 +182,7 @@ class Run(google.protobuf.message.Message):
     attempt: builtins.int
     """How many times a worker has taken it up."""
     stop_reason: builtins.str
-    """Why it stopped, in words."""
+    """Why it stopped, in words; empty if it simply finished."""
     next_features_token: builtins.str
     """Empty when `features` is whole."""
     last_sequence: builtins.int

@@ -84,7 +84,7 @@ class Attempt:
                 self.worker = None
         if not part["stopped"]:
             outcome = series.with_settings(part, claim, last) if claim["series"] else part
-            why = "it reached its time limit" if part["out_of_time"] else "it finished"
+            why = "it reached its time limit" if part["out_of_time"] else ""
             self._store(attempts.finish, State.SUCCEEDED, why, outcome, last and last["key"])
         elif self._halt and (ending := self._ending()) != State.QUEUED and part["result"]:
             self._store(attempts.finish, ending, self._halt.value[0], part, None)
