@@ -23,6 +23,9 @@ class Praznik:
             np.vstack([classes, values.T], dtype=np.float64).tofile(file.name)
             self._ask("load", file.name, len(values), as_codes)
 
+    def make_frame(self) -> None:
+        self._ask("frame")
+
     def select(self, selector: str, k: int, threads: int) -> tuple[np.ndarray, np.ndarray]:
         """The picks, and the criterion of each in bits."""
         picks, scores = np.array(self._ask(METHODS[selector], k, threads).split(), float).reshape(2, -1)

@@ -40,11 +40,12 @@ def pull_nearest(
                 distance, line[row] = line[row], 0
                 if distance <= edge:
                     listed[found], parts[found] = row, distance
-                    found += 1
+                    found, below = found + 1, np.float32(0)
                     for place in range(count):
-                        held = nearest[place]
-                        edge = nearest[place] = held if held < distance else distance
-                        distance = held if held > distance else distance
+                        # The lesser of this one and the greater of the one below and the newcomer.
+                        held, raised = nearest[place], below if below > distance else distance
+                        edge = nearest[place] = held if held < raised else raised
+                        below = held
             places, tied, total = count, 0, 0.0
             for at in range(found):
                 places -= parts[at] < edge
@@ -65,7 +66,7 @@ def pull_nearest(
 def pull_near(distances: Floats, first: int, classes: Ints, weights: Floats) -> None:
     """The rows that are nearer than the mean distance less half its deviation."""
     for q in range(len(distances)):
-        line, own = distances[q], classes[first + q]
+        line, own = distances[q][: len(classes)], classes[first + q]
         mean = square = hits = misses = 0.0
         for row in range(len(line)):
             mean += weights[row] * line[row]

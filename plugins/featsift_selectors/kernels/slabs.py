@@ -1,7 +1,10 @@
 """Differences between rows, over slabs: (slabs, rows, width) int32, each a few columns that stay in the cache.
 
-A number runs from 0 to UNIT. Whole numbers make every distance exact, in whatever order it is summed.
+A number runs from 0 to UNIT, so every distance is exact in whatever order it is summed. A matrix of `pairs` holds the
+rows from `first` against those from `start`, and its sides are multiples of TILE.
 """
+
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,47 +13,35 @@ from featsift_sdk.jit import kernel
 
 UNIT = 1 << 22
 MOST_WIDTH = 512  # UNIT times this fits 32 bits
+TILE = 4
 CACHED_ROWS = 128
 
 
 @kernel()
-def scale(values: Floats, first: int, width: int, slab: Ints, totals: Ints) -> None:
-    """`width` columns from `first`, by their ranges, into one slab; and each row's total."""
-    low, high = np.empty(width), np.empty(width)
-    for f in range(width):
-        low[f], high[f] = np.inf, -np.inf
+def scale(values: Floats, first: int, low: Floats, factors: Floats, slab: Ints, totals: Ints) -> None:
+    """The columns from `first` into one slab, and each row's total."""
     for row in range(len(values)):
-        for f in range(width):
-            value = values[row, np.uint64(first + f)]
-            low[f], high[f] = min(low[f], value), max(high[f], value)
-    factor = high
-    for f in range(width):
-        factor[f] = UNIT / (high[f] - low[f]) if high[f] > low[f] else 0.0
-    for row in range(len(values)):
-        total = 0
-        for f in range(width):
-            slab[row, f] = np.int32((values[row, np.uint64(first + f)] - low[f]) * factor[f] + 0.5)
-            total += slab[row, f]
+        total = np.uint32(0)
+        for f in range(len(low)):
+            scaled = np.int32((values[row, np.uint64(first + f)] - low[f]) * factors[f] + 0.5)
+            slab[row, f], total = scaled, np.uint32(total + scaled)
         totals[row] = total
 
 
 @kernel()
-def add_differences(slabs: Ints, totals: Ints, first: int, start: int, out: Ints) -> None:
-    """Adds Σ |a − b| between the rows from `first` and those from `start`, as many of each as `out` holds.
-
-    That is a + b − 2·min(a, b), so a cell costs two instructions. Four rows meet two at a time, in registers.
-    """
-    height, width = out.shape
+def add_differences(slabs: Ints, totals: Ints, first: int, start: int, pairs: Ints) -> None:
+    """Adds Σ |a − b|. That is a + b − 2·min(a, b), so a cell costs two instructions; four rows meet two at a time."""
+    height, width = pairs.shape
     for q in range(height):
         for x in range(width):
-            out[q, x] += totals[np.uint64(first + q)] + totals[np.uint64(start + x)]
+            pairs[q, x] += totals[np.uint64(first + q)] + totals[np.uint64(start + x)]
     for slab in range(len(slabs)):
         queries, rows = slabs[slab, first:], slabs[slab, start:]
         for block in range(0, width, CACHED_ROWS):
-            for q in range(0, height, 4):
-                a, b, c, d = q, min(q + 1, height - 1), min(q + 2, height - 1), min(q + 3, height - 1)
+            for q in range(height // 4):
+                a, b, c, d = 4 * q, 4 * q + 1, 4 * q + 2, 4 * q + 3
                 for x in range(block, min(block + CACHED_ROWS, width), 2):
-                    y = min(x + 1, width - 1)
+                    y = x + 1
                     ax = bx = cx = dx = ay = by = cy = dy = np.uint32(0)
                     for f in range(rows.shape[1]):
                         ax = np.uint32(ax + np.uint32(min(queries[a, f], rows[x, f])))
@@ -61,56 +52,91 @@ def add_differences(slabs: Ints, totals: Ints, first: int, start: int, out: Ints
                         by = np.uint32(by + np.uint32(min(queries[b, f], rows[y, f])))
                         cy = np.uint32(cy + np.uint32(min(queries[c, f], rows[y, f])))
                         dy = np.uint32(dy + np.uint32(min(queries[d, f], rows[y, f])))
-                    # A tile at the edge repeats its last row, which must count once.
-                    for place, with_x, with_y in ((q, ax, ay), (q + 1, bx, by), (q + 2, cx, cy), (q + 3, dx, dy)):
-                        if place < height:
-                            out[np.uint64(place), np.uint64(x)] -= 2 * np.int64(with_x)
-                            out[np.uint64(place), np.uint64(y)] -= 2 * np.int64(with_y) * (y - x)
+                    for query, with_x, with_y in (a, ax, ay), (b, bx, by), (c, cx, cy), (d, dx, dy):
+                        pairs[query, x] -= 2 * np.int64(with_x)
+                        pairs[query, y] -= 2 * np.int64(with_y)
 
 
-@kernel()
-def add_mismatches(slabs: Ints, first: int, start: int, out: Ints) -> None:
-    """Likewise, UNIT for each category in which two rows differ."""
+@kernel(fastmath={"contract", "reassoc", "nsz"})
+def weigh_differences(slabs: Ints, first: int, start: int, pairs: Floats, out: Floats) -> None:
+    """Adds Σ pairs · |a − b| to each column of `out`, (slabs, width). Four rows meet four, unless all 16 weigh 0."""
+    height, width = pairs.shape
+    sums = np.empty(slabs.shape[2], np.float32)
     for slab in range(len(slabs)):
         queries, rows = slabs[slab, first:], slabs[slab, start:]
-        for q in range(out.shape[0]):
-            for x in range(out.shape[1]):
-                unequal = np.int32(0)
-                for f in range(rows.shape[1]):
-                    unequal = np.int32(unequal + (queries[q, f] != rows[x, f]))
-                out[q, x] += UNIT * unequal
-
-
-@kernel(fastmath={"contract"})
-def weigh_differences(slabs: Ints, cap: np.int32, first: int, pulls: Floats, out: Floats) -> None:
-    """Adds to `out`, (slabs, width), Σ pulls[q, x] · min(|a − b|, cap) between row `first` + q and row x.
-
-    Only rows that pull are visited, four at a time.
-    """
-    near, sums = np.empty(pulls.shape[1] + 4, np.uint32), np.empty(slabs.shape[2], np.float32)
-    pull = np.empty(len(near), np.float32)
-    for slab in range(len(slabs)):
-        rows = slabs[slab]
-        for q in range(len(pulls)):
-            found, query = np.uint64(0), rows[first + q]
-            for x in range(pulls.shape[1]):
-                near[found], pull[found] = x, pulls[q, x]
-                found += np.uint64(pulls[q, x] != 0)
-            for spare in range(int(found), int(found) + 4):
-                near[spare] = pull[spare] = 0
-            for f in range(len(sums)):
-                sums[f] = 0
-            for at in range(0, int(found), 4):
-                a, b, c, d = near[at], near[at + 1], near[at + 2], near[at + 3]
-                for_a, for_b, for_c, for_d = pull[at], pull[at + 1], pull[at + 2], pull[at + 3]
+        for block in range(0, width, CACHED_ROWS):
+            for q in range(0, height, 4):
                 for f in range(len(sums)):
-                    sums[f] += (for_a * _gap(query[f], rows[a, f], cap) + for_b * _gap(query[f], rows[b, f], cap)) + (
-                        for_c * _gap(query[f], rows[c, f], cap) + for_d * _gap(query[f], rows[d, f], cap)
+                    sums[f] = 0
+                for x in range(block, min(block + CACHED_ROWS, width), 4):
+                    a, b, c, d = (
+                        _four(pairs, q, x),
+                        _four(pairs, q + 1, x),
+                        _four(pairs, q + 2, x),
+                        _four(pairs, q + 3, x),
                     )
-            for f in range(len(sums)):
-                out[slab, f] += sums[f]
+                    if (_size(a) + _size(b)) + (_size(c) + _size(d)) == 0:
+                        continue
+                    for f in range(len(sums)):
+                        own, others = _four_down(queries, q, f), _four_down(rows, x, f)
+                        part = _weighed(own[1], others, b, _weighed(own[0], others, a, sums[f]))
+                        sums[f] = _weighed(own[3], others, d, _weighed(own[2], others, c, part))
+                for f in range(len(sums)):
+                    out[slab, f] += sums[f]
+
+
+Four: TypeAlias = tuple[np.float32, np.float32, np.float32, np.float32]
+
+
+@kernel(forceinline=True)
+def _four(cells: Floats, row: int, column: int) -> Four:
+    line = cells[np.uint64(row)]
+    return (
+        line[np.uint64(column)],
+        line[np.uint64(column + 1)],
+        line[np.uint64(column + 2)],
+        line[np.uint64(column + 3)],
+    )
+
+
+@kernel(forceinline=True)
+def _four_down(cells: Ints, row: int, column: int) -> Four:
+    a, b = cells[np.uint64(row), column], cells[np.uint64(row + 1), column]
+    c, d = cells[np.uint64(row + 2), column], cells[np.uint64(row + 3), column]
+    return np.float32(a), np.float32(b), np.float32(c), np.float32(d)
+
+
+@kernel(forceinline=True)
+def _size(four: Four) -> np.float32:
+    return (abs(four[0]) + abs(four[1])) + (abs(four[2]) + abs(four[3]))
+
+
+@kernel(forceinline=True, fastmath={"contract"})
+def _weighed(value: np.float32, others: Four, weights: Four, total: np.float32) -> np.float32:
+    total += weights[0] * abs(value - others[0])
+    total += weights[1] * abs(value - others[1])
+    total += weights[2] * abs(value - others[2])
+    return total + weights[3] * abs(value - others[3])
 
 
 @kernel()
-def _gap(a: np.int32, b: np.int32, cap: np.int32) -> np.float32:
-    return np.float32(min(np.int32(abs(np.int32(a - b))), cap))
+def add_mismatches(codes: Ints, first: int, start: int, pairs: Ints) -> None:
+    """Adds UNIT for each category of `codes`, (rows, width), in which two rows differ."""
+    queries, rows = codes[first:], codes[start:]
+    for q in range(pairs.shape[0]):
+        for x in range(pairs.shape[1]):
+            unequal = np.int32(0)
+            for f in range(rows.shape[1]):
+                unequal = np.int32(unequal + (queries[q, f] != rows[x, f]))
+            pairs[q, x] += UNIT * unequal
+
+
+@kernel()
+def weigh_mismatches(codes: Ints, first: int, start: int, pairs: Floats, out: Floats) -> None:
+    """Adds to each category's `out` the weights of the pairs that differ in it."""
+    queries, rows = codes[first:], codes[start:]
+    for q in range(pairs.shape[0]):
+        for x in range(pairs.shape[1]):
+            if weight := pairs[q, x]:
+                for f in range(len(out)):
+                    out[f] += weight * (queries[q, f] != rows[x, f])

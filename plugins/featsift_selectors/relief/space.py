@@ -1,85 +1,97 @@
 """The rows as points: numbers scaled by their range, categories that differ by 0 or 1, and Manhattan distance."""
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
 from featsift_sdk import Context, Floats, Ints, Problem, blocks, in_parallel
 from featsift_selectors.kernels import slabs as kernels
 from featsift_selectors.kernels.memory import aligned_zeros
+from featsift_selectors.kernels.slabs import MOST_WIDTH, TILE, UNIT
 
 PANEL_CELLS = 1 << 22  # distances held at once
-STRIP_ROWS = 64  # queries in one task
+STRIP_ROWS = 64  # rows in one task
+
+Pull: TypeAlias = Callable[[Floats, int], None]  # turns the distances from the rows at an index into pulls, in place
 
 
 class Space:
     def __init__(self, problem: Problem) -> None:
-        values, self.rows, self.is_category = problem.values, problem.row_count, problem.is_category
-        numbers = values[:, ~self.is_category] if self.is_category.any() else values
-        codes = values[:, self.is_category]
-        self.numbers, self.categories = _empty_slabs(numbers), _empty_slabs(codes)
-        for slab, block in zip(self.categories, _stretches(codes, self.categories), strict=True):
-            slab[:, : block.stop - block.start] = codes[:, block]
-        stretches = _stretches(numbers, self.numbers)
-        totals = np.empty((len(stretches), self.rows), np.int64)
-        numbers.flags.writeable = False  # one signature to compile
+        self.rows, self.is_category = problem.row_count, problem.is_category
+        self.padded = _round_up(self.rows, TILE)
+        codes = problem.values[:, self.is_category]
+        self.codes = aligned_zeros((self.padded, _round_up(codes.shape[1], 16)), np.int32)
+        self.codes[: self.rows, : codes.shape[1]] = codes
+        self.slabs, self.totals = _scaled(problem, self.padded)
 
-        def scale(slab: int) -> None:
-            block = stretches[slab]
-            kernels.scale(numbers, block.start, block.stop - block.start, self.numbers[slab], totals[slab])
-
-        in_parallel(scale, range(len(stretches)))
-        self.totals = totals.sum(axis=0)
-
-    def score(self, pull: Callable[[Floats, int], None], context: Context) -> Floats:
-        """Each column's Σ pull · difference. `pull(distances, first row)` turns distances into pulls, in place."""
-        height = max(1, min(self.rows, PANEL_CELLS // self.rows))
-        room, scores = np.empty((height, self.rows), np.float32), np.zeros(len(self.is_category))
-        for panel in blocks(self.rows, height):
+    def score(self, pull: Pull, context: Context) -> Floats:
+        """Each column's Σ pull · difference over all pairs of rows, which are taken a panel at a time."""
+        height = min(self.padded, _round_up(1 + PANEL_CELLS // self.padded, TILE))
+        room, scores = np.empty((height, self.padded), np.float32), np.zeros(len(self.is_category))
+        for panel in blocks(self.padded, height):
             context.report(panel.start / self.rows, "comparing rows")
-            scores += self._score_panel(panel.start, room[: panel.stop - panel.start], pull)
+            numbers, categories = self._score_panel(panel.start, room[: panel.stop - panel.start], pull)
+            scores[~self.is_category] += numbers.ravel()[: np.count_nonzero(~self.is_category)] / UNIT
+            scores[self.is_category] += categories[: np.count_nonzero(self.is_category)]
         return scores
 
-    def _score_panel(self, first: int, distances: Floats, pull: Callable[[Floats, int], None]) -> Floats:
-        strips = blocks(len(distances), min(STRIP_ROWS, 4 * (len(distances) // 48 + 1)))
-        within = distances[:, first : first + len(distances)]
+    def _score_panel(self, first: int, panel: Floats, pull: Pull) -> tuple[Floats, Floats]:
+        strips = blocks(len(panel), min(STRIP_ROWS, _round_up(1 + len(panel) // 10, TILE)))
+        # A pair of the panel's own rows is measured and weighed once, by the strip of the earlier row.
+        square = panel[:, first : first + len(panel)]
+
+        def partners(strip: slice) -> list[slice]:
+            return [rows for rows in (slice(0, first), slice(first + strip.start, self.padded)) if rows.stop]
 
         def measure(strip: slice) -> None:
-            # Distances are symmetric, so those to the panel's earlier strips are left to these to fill in.
-            for rows in slice(0, first), slice(first + strip.start, self.rows):
-                distances[strip, rows] = self._between(slice(first + strip.start, first + strip.stop), rows)
-            within[strip.stop :, strip] = within[strip, strip.stop :].T
+            for rows in partners(strip):
+                sums = np.zeros(panel[strip, rows].shape, np.int64)
+                kernels.add_differences(self.slabs, self.totals, first + strip.start, rows.start, sums)
+                if self.codes.size:
+                    kernels.add_mismatches(self.codes, first + strip.start, rows.start, sums)
+                panel[strip, rows] = sums
+            square[strip.stop :, strip] = square[strip, strip.stop :].T
 
-        def weigh(strip: slice) -> Floats:
-            pull(distances[strip], first + strip.start)
-            scores = np.empty(len(self.is_category))
-            for slabs, cap, columns in (
-                (self.numbers, kernels.UNIT, ~self.is_category),
-                (self.categories, 1, self.is_category),
-            ):
-                sums = np.zeros((len(slabs), slabs.shape[2]))
-                kernels.weigh_differences(slabs, np.int32(cap), first + strip.start, distances[strip], sums)
-                scores[columns] = sums.ravel()[: np.count_nonzero(columns)] / cap
-            return scores
+        def find_pulls(strip: slice) -> None:
+            pull(panel[strip.start : min(strip.stop, self.rows - first)], first + strip.start)
+
+        def weigh(strip: slice) -> tuple[Floats, Floats]:
+            square[strip, strip.stop :] += square[strip.stop :, strip].T
+            square[strip, strip] = np.triu(square[strip, strip] + square[strip, strip].T)
+            numbers, categories = np.zeros(self.slabs.shape[::2]), np.zeros(self.codes.shape[1])
+            for rows in partners(strip):
+                pulls = np.ascontiguousarray(panel[strip, rows])
+                kernels.weigh_differences(self.slabs, first + strip.start, rows.start, pulls, numbers)
+                if self.codes.size:
+                    kernels.weigh_mismatches(self.codes, first + strip.start, rows.start, pulls, categories)
+            return numbers, categories
 
         in_parallel(measure, strips)
-        return np.add.reduce(in_parallel(weigh, strips))
-
-    def _between(self, queries: slice, rows: slice) -> Ints:
-        out = np.zeros((queries.stop - queries.start, rows.stop - rows.start), np.int64)
-        kernels.add_differences(self.numbers, self.totals, queries.start, rows.start, out)
-        if len(self.categories):
-            kernels.add_mismatches(self.categories, queries.start, rows.start, out)
-        return out
+        panel[:, self.rows :] = panel[self.rows - first :] = 0
+        in_parallel(find_pulls, blocks(len(panel), STRIP_ROWS))
+        numbers, categories = zip(*in_parallel(weigh, strips), strict=True)
+        return np.add.reduce(numbers), np.add.reduce(categories)
 
 
-def _empty_slabs(values: Floats) -> Ints:
-    """As few as hold the columns, equally wide, and padded to whole vectors."""
-    rows, columns = values.shape
-    count = -(-columns // kernels.MOST_WIDTH)
-    width = -(-columns // max(count, 1))
-    return aligned_zeros((count, rows, width + -width % (32 if width > 16 else 16)), np.int32)
+def _scaled(problem: Problem, rows: int) -> tuple[Ints, Ints]:
+    """The number columns in as few slabs as hold them, padded to whole vectors; and each row's total."""
+    is_number, extremes = ~problem.is_category, problem.extremes()
+    values = problem.values if is_number.all() else problem.values[:, is_number]
+    values.flags.writeable = False  # one signature to compile
+    low, high = extremes.low[is_number], extremes.high[is_number]
+    factors = UNIT / np.where(high - low > 1e-300, high - low, np.inf)
+    count = -(-len(low) // MOST_WIDTH)
+    width = _round_up(-(-len(low) // max(count, 1)), 32 if len(low) > 16 else 16)
+    slabs, totals = aligned_zeros((count, rows, width), np.int32), np.zeros((count, rows), np.int64)
+
+    def scale(slab: int) -> None:
+        columns = slice(slab * width, (slab + 1) * width)
+        kernels.scale(values, columns.start, low[columns], factors[columns], slabs[slab], totals[slab])
+
+    in_parallel(scale, range(count))
+    return slabs, totals.sum(axis=0)
 
 
-def _stretches(values: Floats, slabs: Ints) -> list[slice]:
-    return blocks(values.shape[1], slabs.shape[2])
+def _round_up(count: int, step: int) -> int:
+    return count + -count % step
