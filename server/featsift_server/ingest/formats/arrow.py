@@ -30,7 +30,7 @@ def open_source(upload: Upload) -> Source:
             schema = (pa.ipc.open_file if is_file else pa.ipc.open_stream)(file).schema
             _check_sizes(_messages(file, is_file), len(schema), upload)
         return typed_source("arrow", schema, batches)
-    except (pa.ArrowException, OSError, ValueError, struct.error) as error:
+    except (pa.ArrowException, OSError, EOFError, ValueError, struct.error) as error:
         raise unreadable("arrow", error) from error
 
 
