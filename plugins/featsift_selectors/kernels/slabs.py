@@ -137,6 +137,7 @@ def weigh_mismatches(codes: Ints, first: int, start: int, pairs: Floats, out: Fl
     queries, rows = codes[first:], codes[start:]
     for q in range(pairs.shape[0]):
         for x in range(pairs.shape[1]):
-            if weight := pairs[q, x]:
+            weight = pairs[q, x]
+            if weight != 0:
                 for f in range(len(out)):
                     out[f] += weight * (queries[q, f] != rows[x, f])
