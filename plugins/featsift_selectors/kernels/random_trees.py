@@ -6,6 +6,7 @@ from featsift_sdk import Bools, Floats, Ints
 from featsift_sdk.jit import kernel
 
 LEAF = -1
+TRIED_ROWS = 300  # a large node's tries are compared on about so many of its rows
 MULTIPLIER, INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)  # Knuth's 64-bit generator
 
 
@@ -38,13 +39,13 @@ def grow(
             depth -= 1
             node, start, stop = stack[depth, 0], stack[depth, 1], stack[depth, 2]
             here, size = rows[start:stop], stop - start
-            for slot in range(width):
-                whole[slot] = 0.0
-            weight, mixed = 0.0, width == 1
+            mixed = width == 1
             for row in here:
-                whole[slots[row]] += targets[row, 0]
-                weight += targets[row, 1]
-                mixed |= slots[row] != slots[here[0]]
+                mixed = mixed or slots[row] != slots[here[0]]
+                if mixed:
+                    break
+            stride = 1 + size // TRIED_ROWS
+            weight = _add_up(here, stride, slots, targets, whole)
             best, best_column, best_cut, tried = -1.0, LEAF, np.float32(0), 0
             for _ in range(4 * tries if mixed and size >= smallest else 0):
                 state = state * MULTIPLIER + INCREMENT
@@ -67,7 +68,8 @@ def grow(
                 for slot in range(width):
                     left[slot] = 0.0
                 left_weight = 0.0
-                for row in here:
+                for place in range(0, size, stride):
+                    row = here[np.uint64(place)]
                     goes_left = (values[row] <= cut) & (values[row] >= floor)
                     left[slots[row]] += goes_left * targets[row, 0]
                     left_weight += goes_left * targets[row, 1]
@@ -75,7 +77,7 @@ def grow(
                 for slot in range(width):
                     on_left += left[slot] * left[slot]
                     on_right += (whole[slot] - left[slot]) * (whole[slot] - left[slot])
-                gain = on_left / left_weight + on_right / (weight - left_weight + 1e-12)
+                gain = on_left / (left_weight + 1e-12) + on_right / (weight - left_weight + 1e-12)
                 if gain > best:
                     best, best_column, best_cut = gain, column, cut
                 tried += 1
@@ -83,6 +85,8 @@ def grow(
                     break
             nodes[node, 0], cuts[node] = best_column, best_cut
             if best_column == LEAF:
+                if stride > 1:
+                    weight = _add_up(here, 1, slots, targets, whole)
                 for slot in range(width):
                     leaves[leaf_count, slot] = whole[slot] / size
                 leaves[leaf_count, width], nodes[node, 1] = weight / size, leaf_count
@@ -102,6 +106,17 @@ def grow(
             stack[depth, 0], stack[depth, 1], stack[depth, 2] = node_count, start, start + lefts
             stack[depth + 1, 0], stack[depth + 1, 1], stack[depth + 1, 2] = node_count + 1, start + lefts, stop
             node_count, depth = node_count + 2, depth + 2
+
+
+@kernel(inline="always")
+def _add_up(rows: Ints, stride: int, slots: Ints, targets: Floats, sums: Floats) -> float:
+    for slot in range(len(sums)):
+        sums[slot] = 0.0
+    weight = 0.0
+    for place in range(0, len(rows), stride):
+        sums[slots[rows[place]]] += targets[rows[place], 0]
+        weight += targets[rows[place], 1]
+    return weight
 
 
 @kernel()

@@ -8,6 +8,7 @@ from featsift_selectors.stepwise.cases import Cases
 RIDGE, RIDGE_ROWS = 0.02, 100  # added to each variance: the first, and the second over the number of rows
 MARGIN = 1.5  # logits are scaled down to this mean margin, or a separable table would leave nothing to gain
 POOL = 64  # one more column only reweighs so many nearest rows
+STALE = 1.2  # the pools are found anew once the picks have grown by this factor
 DEPTH = 8  # the neighbour whose distance sets how fast votes fade
 NARROWEST = 0.15
 
@@ -39,25 +40,38 @@ class Discriminants:
         return 1 / (1 + odds)
 
 
-def neighbour_chances(cases: Cases, picks: list[int]) -> Floats:
-    """A row never votes for itself."""
-    from featsift_selectors.kernels.one_more_column import votes
+class Voters:
+    """Each row keeps a pool of its nearest rows, which never holds itself."""
 
-    count = len(cases.values)
-    size = min(POOL, count - 1)
-    if picks:
-        picked = cases.values[:, picks]
-        distances = picked @ (-2 * picked.T)
-        distances += np.einsum("ij,ij->i", picked, picked)
-        np.fill_diagonal(distances, np.inf)
-        pools = np.ascontiguousarray(np.argpartition(distances, size - 1, axis=1)[:, :size])
-        gaps = np.take_along_axis(distances, pools, axis=1)
-        gaps -= gaps.min(axis=1, keepdims=True)
-    else:  # all rows are as near, and they are shuffled
-        pools = (np.arange(count)[:, None] + np.arange(1, size + 1)) % count
-        gaps = np.zeros(pools.shape, np.float32)
-    widths = np.maximum(np.sort(gaps, axis=1)[:, min(DEPTH, size - 1)] / 2, NARROWEST)
-    tallies = np.zeros((2, *cases.values.shape), np.float32)
-    votes(cases.values, pools, gaps, widths, cases.classes, cases.shares * count, tallies)
-    chances: Floats = tallies[1] / (tallies[0] + tallies[1] + np.float32(1e-35))
-    return chances
+    def __init__(self, cases: Cases) -> None:
+        self.cases, count = cases, len(cases.values)
+        # Before any pick all rows are as near, and they are shuffled.
+        self.pools = (np.arange(count)[:, None] + np.arange(1, min(POOL + 1, count))) % count
+        self.distances = np.zeros(self.pools.shape, np.float32)
+        self.counted = self.searched = 0  # how many picks the distances, and the pools, know of
+
+    def chances(self, picks: list[int]) -> Floats:
+        """`picks` only ever grow."""
+        from featsift_selectors.kernels.one_more_column import votes
+
+        cases = self.cases
+        self._follow(picks)
+        gaps = self.distances - self.distances.min(axis=1, keepdims=True)
+        widths = np.maximum(np.sort(gaps, axis=1)[:, min(DEPTH, gaps.shape[1] - 1)] / 2, NARROWEST)
+        tallies = np.zeros((2, *cases.values.shape), np.float32)
+        votes(cases.values, self.pools, gaps, widths, cases.classes, cases.shares * len(gaps), tallies)
+        chances: Floats = tallies[1] / (tallies[0] + tallies[1] + np.float32(1e-35))
+        return chances
+
+    def _follow(self, picks: list[int]) -> None:
+        if len(picks) > STALE * self.searched:
+            picked, size = self.cases.values[:, picks], self.pools.shape[1]
+            distances = picked @ (-2 * picked.T)
+            distances += np.einsum("ij,ij->i", picked, picked)
+            np.fill_diagonal(distances, np.inf)
+            self.pools = np.ascontiguousarray(np.argpartition(distances, size - 1, axis=1)[:, :size])
+            self.distances, self.searched = np.take_along_axis(distances, self.pools, axis=1), len(picks)
+        else:
+            for column in self.cases.values.T[picks[self.counted :]]:
+                self.distances += (column[:, None] - column[self.pools]) ** 2
+        self.counted = len(picks)

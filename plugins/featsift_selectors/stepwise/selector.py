@@ -3,9 +3,9 @@
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from featsift_sdk import Accepts, Context, Ints, Problem, Refusal, Selection, Selector
+from featsift_sdk import Accepts, Context, Floats, Ints, Problem, Refusal, Selection, Selector
 from featsift_selectors.stepwise.cases import Cases
-from featsift_selectors.stepwise.chances import Discriminants, neighbour_chances
+from featsift_selectors.stepwise.chances import Discriminants, Voters
 
 STEPS_WITHOUT_K = 40  # the other columns follow by what they gain alone
 MOST_STEPS = 200
@@ -34,11 +34,10 @@ class Stepwise(Selector[Params]):
         tried = _tried(problem, params)
         narrow = problem.sample(context.rng, params.rows).take_columns(tried)
         cases = Cases.of(narrow.take_rows(context.rng.permutation(narrow.row_count)))
-        discriminants = Discriminants(cases)
+        models = Discriminants(cases), Voters(cases)
 
-        def gains(picks: list[int]) -> np.ndarray:
-            chances = discriminants.chances(picks), neighbour_chances(cases, picks)
-            by_linear, by_neighbours = (cases.shares @ np.log(each + np.float32(MERCY)) for each in chances)
+        def gains(picks: list[int]) -> Floats:
+            by_linear, by_neighbours = (cases.shares @ np.log(model.chances(picks) + MERCY) for model in models)
             return np.asarray(params.linear * by_linear + (1 - params.linear) * by_neighbours, np.float64)
 
         alone = gains([]) - np.log(1 / len(cases.means) + MERCY)
