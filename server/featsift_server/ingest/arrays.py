@@ -1,10 +1,12 @@
 """Between Python, NumPy and Arrow by way of buffers, since PyArrow's own conversions import pandas."""
 
+import unicodedata
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from featsift_engine.columns import as_numbers
@@ -18,6 +20,13 @@ def strings(texts: Sequence[str]) -> pa.Array:
     np.cumsum(np.fromiter(sizes, np.int32, len(texts)), out=offsets[1:])
     data = joined.encode(errors="replace")
     return pa.Array.from_buffers(pa.string(), len(texts), [None, pa.py_buffer(offsets), pa.py_buffer(data)])
+
+
+def normalised(texts: pa.Array, form: Literal["NFC", "NFKC"]) -> pa.Array:
+    """Arrow's own `utf8_normalize` splits an accent from its letter and, in many versions, never joins them again."""
+    accented = array(bools(pc.invert(pc.string_is_ascii(texts))))
+    words = [unicodedata.normalize(form, word) for word in texts.filter(accented).to_pylist()]
+    return pc.replace_with_mask(texts, accented, strings(words).cast(texts.type))
 
 
 def array(values: NDArray[Any], present: Bools | None = None) -> pa.Array:

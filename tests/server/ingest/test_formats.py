@@ -163,13 +163,14 @@ def test_json_objects_are_rows(read, shape):
         (ARFF + "1,red,0,?\n1,red\n", "line 9 has 2 cells"),
         (ARFF + "{9 1}\n", "line 8"),
         ("1 1:2\n1 oops\n", "line 2"),
+        ('// made by us\n{"a": 1, "b": 2}\n', "line 1 is not JSON"),
         ('{"a": 1}\n{"a": \n', "line 2 is not JSON"),
         (saved(pa.table({"a": [1]}), "parquet")[:-9], "damaged"),
         (saved(pa.table({"a": [1]}), "feather")[:-9], "damaged"),
         (workbook(S=SHEET)[:-99], "damaged"),
         (b"\x1f\x8b\x08\0\0\0", "damaged"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_broken_file_is_refused_with_the_cause(read, content, message):
     with pytest.raises(Invalid, match=message):

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from featsift_sdk import Bools, Floats, Ints
-from featsift_server.ingest.arrays import array, floats, strings, view
+from featsift_server.ingest.arrays import array, floats, normalised, strings, view
 from featsift_server.ingest.cells.numbers import matches
 
 NO_DATE = np.iinfo(np.int64).min
@@ -102,7 +102,7 @@ def _moments(parts: pa.StructArray) -> Ints:
     year += np.where(year < 69, 2000, np.where(year < 100, 1900, 0))
     if "name" in groups:
         month = _MONTH_NUMBERS[
-            view(pc.index_in(pc.utf8_lower(pc.utf8_normalize(groups["name"], "NFKC")), strings(_MONTH_NAMES)), np.int32)
+            view(pc.index_in(pc.utf8_lower(normalised(groups["name"], "NFKC")), strings(_MONTH_NAMES)), np.int32)
         ]
     hour, minute, second = number("hour", 0.0), number("minute", 0.0), number("second", 0.0)
     on_the_clock = (hour <= 24) & (minute < 60) & (second < 61)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from featsift_sdk import Bools, Ints
-from featsift_server.ingest.arrays import array, bools, strings, view
+from featsift_server.ingest.arrays import array, bools, normalised, strings, view
 from featsift_server.ingest.cells.dates import NO_DATE, Dates
 from featsift_server.ingest.cells.missing import GAPS, Spellings
 from featsift_server.ingest.cells.numbers import EXACT, SPACES, Numbers, matches
@@ -25,9 +25,9 @@ class Words:
         self.texts = pc.utf8_trim(pc.coalesce(encoded.dictionary, strings([""])[0]), PADDING)
         narrow = self.texts  # with full-width digits and signs as ordinary ones
         if not bools(pc.string_is_ascii(self.texts)).all():
-            self.texts = pc.replace_substring_regex(pc.utf8_normalize(self.texts, "NFC"), SPACES, " ")
+            self.texts = pc.replace_substring_regex(normalised(self.texts, "NFC"), SPACES, " ")
             raised = pc.match_substring_regex(self.texts, r"\p{No}")  # 10² is not 102
-            narrow = pc.if_else(raised, self.texts, pc.utf8_normalize(self.texts, "NFKC"))
+            narrow = pc.if_else(raised, self.texts, normalised(self.texts, "NFKC"))
         self.dates = Dates.of(narrow)
         is_date = np.maximum(self.dates.day_first, self.dates.month_first) != NO_DATE
         self.numbers = Numbers.of(narrow, ~is_date)

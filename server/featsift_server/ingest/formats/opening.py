@@ -11,7 +11,7 @@ from featsift_server.ingest.formats.text import as_utf8
 _MAGIC = {"parquet": (b"PAR1",), "arrow": (b"ARROW1\0", b"\xff\xff\xff\xff"), "excel": (ZIP, b"\xd0\xcf\x11\xe0")}
 _OPENINGS = {
     "arff": rb"(?i)(?:\s*+%[^\r\n]*+)*+\s*+@relation\b",
-    "jsonl": rb'\s*+(?:\[\s*+)?\{\s*+"',
+    "jsonl": rb'(?:\s*+(?://|```)[^\r\n]*+)*+\s*+(?:\[\s*+)?\{\s*+"',
     # A label, then index:value to the end of the line; but a number and a time of day are not that.
     "libsvm": rb"(?:\s*+#[^\r\n]*+|\s*+[-+0-9.]++ *+(?=[\r\n]))*+"
     rb"\s*+[-+0-9.eE,]++(?![ \t]++[0-9]{2}:[0-5][0-9]\s*[\r\n])"
