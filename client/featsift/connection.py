@@ -122,7 +122,8 @@ class Connection:
 
     def _unreachable(self, details: str) -> str:
         address, details = self.endpoint.address, details.lower()
-        if "certificate" in details or "verification" in details:
+        is_plain = "wrong_version" in details  # older gRPC blames the certificate for that too
+        if ("certificate" in details or "verification" in details) and not is_plain:
             advice = "its certificate is not trusted for that name; name its authority with --ca-file"
         elif "resolv" in details or "dns" in details:
             advice = "no host has that name"

@@ -2,15 +2,17 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from featsift_engine.columns import as_numbers
-from featsift_sdk import Bools, Floats
+# The SDK has these names too, but importing it would slow the start of every command.
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
 
 
 def strings(texts: Sequence[str]) -> pa.Array:
@@ -38,7 +40,11 @@ def array(values: NDArray[Any], present: Bools | None = None) -> pa.Array:
 
 def floats(values: pa.Array) -> Floats:
     """Numbers, or strings that are nothing else, with NaN for null."""
-    return as_numbers(pa.chunked_array([values.cast(pa.float64(), safe=False)]))
+    values = values.cast(pa.float64(), safe=False)
+    numbers: Floats = view(values, np.float64).copy()
+    if values.null_count:
+        numbers[~bools(values.is_valid())] = np.nan
+    return numbers
 
 
 def bools(flags: pa.Array) -> Bools:

@@ -6,8 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featsift_sdk import Bools, Floats, Ints
-from featsift_server.ingest.arrays import array, floats, normalised, strings, view
+from featsift_server.ingest.arrays import Bools, Floats, Ints, array, floats, normalised, strings, view
 from featsift_server.ingest.cells.numbers import matches
 
 NO_DATE = np.iinfo(np.int64).min

@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featsift_sdk import Bools, Ints
-from featsift_server.ingest.arrays import array, bools, normalised, strings, view
+from featsift_server.ingest.arrays import Bools, Ints, array, bools, normalised, strings, view
 from featsift_server.ingest.cells.dates import NO_DATE, Dates
 from featsift_server.ingest.cells.missing import GAPS, Spellings
 from featsift_server.ingest.cells.numbers import EXACT, SPACES, Numbers, matches
