@@ -220,6 +220,6 @@ from featsift_server.ingest.records import Limits, ReadOptions
 assert "featsift_server.ingest.reader" not in sys.modules
 from featsift_server.ingest.reader import read_table
 read_table(pathlib.Path("in"), pathlib.Path("out"), ReadOptions(), Limits())
-print(*sorted({"pandas", "chardet", "python_calamine", "pyarrow.parquet", "scipy"} & set(sys.modules)))
+print(*sorted({"pandas", "chardet", "python_calamine", "pyarrow.parquet", "pydantic"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip() == ""

@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from featsift_sdk import Floats
-from featsift_server.ingest.arrays import strings
+from featsift_server.ingest.arrays import Floats, strings
 from featsift_server.ingest.cells.numbers import Numbers
 from featsift_server.ingest.records import TableInfo
 

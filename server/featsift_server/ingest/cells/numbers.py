@@ -8,8 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featsift_sdk import Bools, Floats
-from featsift_server.ingest.arrays import array, bools, floats, view
+from featsift_server.ingest.arrays import Bools, Floats, array, bools, floats, view
 
 # These patterns mean the same to Python's `re` and to Arrow's RE2.
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"

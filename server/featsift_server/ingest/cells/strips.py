@@ -10,8 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featsift_sdk import Bools, Floats, Ints
-from featsift_server.ingest.arrays import array, bools, floats, strings
+from featsift_server.ingest.arrays import Bools, Floats, Ints, array, bools, floats, strings
 from featsift_server.ingest.cells.missing import Spellings
 from featsift_server.ingest.cells.numbers import EXACT, matches, plain
 from featsift_server.ingest.cells.words import Words

@@ -6,8 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featsift_sdk import Bools, Floats, Ints
-from featsift_server.ingest.arrays import array, bools, floats, split, strings
+from featsift_server.ingest.arrays import Bools, Floats, Ints, array, bools, floats, split, strings
 from featsift_server.ingest.cells.dates import NO_DATE, from_numbers
 from featsift_server.ingest.cells.missing import Spellings
 from featsift_server.ingest.cells.strips import NumberStrip, WordStrip

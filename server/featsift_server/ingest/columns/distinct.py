@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 import pyarrow as pa
 
-from featsift_sdk import Ints
+from featsift_server.ingest.arrays import Ints
 
 MOST_KEYS = 1 << 22
 _SPREAD = np.uint32(2654435761)  # a CRC is linear, so its high bits alone would not sample fairly

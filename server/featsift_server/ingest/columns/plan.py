@@ -6,7 +6,7 @@ from enum import IntEnum, auto
 import numpy as np
 
 from featsift_engine.kinds import Kind, differs_in_nearly_every_row
-from featsift_sdk import Bools, Ints
+from featsift_server.ingest.arrays import Bools, Ints
 from featsift_server.ingest.columns.survey import Survey, Trait
 from featsift_server.ingest.columns.wishes import Wishes
 from featsift_server.ingest.formats.source import Source

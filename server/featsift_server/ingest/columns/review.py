@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from featsift_sdk import Bools, Ints
 from featsift_server.errors import Invalid
+from featsift_server.ingest.arrays import Bools, Ints
 from featsift_server.ingest.columns.plan import Form, Plan, table_date_order
 from featsift_server.ingest.columns.profile import Profile
 from featsift_server.ingest.columns.survey import Example, Survey, Trait

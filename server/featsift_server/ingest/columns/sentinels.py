@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from featsift_sdk import Bools, Floats, Ints
+from featsift_server.ingest.arrays import Bools, Floats, Ints
 
 FEWEST_REPEATS = 3
 _NINES = [10**digits - last for digits in range(4, 8) for last in (1, 10)]  # 99.99 to 99999.9, in hundredths

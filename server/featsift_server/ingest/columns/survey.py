@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from featsift_sdk import Bools, Floats, Ints
+from featsift_server.ingest.arrays import Bools, Floats, Ints
 from featsift_server.ingest.cells.dates import MICROSECONDS_A_DAY, NO_DATE
 from featsift_server.ingest.cells.numbers import EXACT, WITH_UNIT, matches
 from featsift_server.ingest.cells.strips import NumberStrip, WordStrip

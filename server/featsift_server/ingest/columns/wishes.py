@@ -7,8 +7,8 @@ import numpy as np
 
 from featsift_engine.kinds import Kind
 from featsift_engine.names import match_columns, no_such
-from featsift_sdk import Bools, Ints
 from featsift_server.errors import Invalid
+from featsift_server.ingest.arrays import Bools, Ints
 from featsift_server.ingest.cells.missing import TYPED_FORMATS, Spellings, usual_spellings
 from featsift_server.ingest.formats.source import Source
 from featsift_server.ingest.records import ReadOptions, TableInfo

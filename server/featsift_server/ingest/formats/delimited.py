@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from featsift_sdk import Bools
 from featsift_server.errors import Invalid
+from featsift_server.ingest.arrays import Bools
 from featsift_server.ingest.cells.missing import usual_spellings
 from featsift_server.ingest.cells.numbers import plain
 from featsift_server.ingest.formats.chunks import ChunkParser

@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featsift_sdk import Bools
-from featsift_server.ingest.arrays import array, bools
+from featsift_server.ingest.arrays import Bools, array, bools
 from featsift_server.ingest.cells.numbers import matches
 from featsift_server.ingest.formats.source import Block
 from featsift_server.ingest.records import Notice

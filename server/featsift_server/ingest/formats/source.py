@@ -9,8 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from featsift_engine.kinds import Kind
-from featsift_sdk import Bools
-from featsift_server.ingest.arrays import array, floats, split, strings
+from featsift_server.ingest.arrays import Bools, array, floats, split, strings
 from featsift_server.ingest.records import Limits, Notice, ReadOptions, TableInfo
 
 Block = list[pa.Array]  # some rows, as one array for each column

@@ -7,11 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featsift_engine.columns import TICKS_A_SECOND
 from featsift_engine.kinds import kind_of
-from featsift_sdk import Bools
 from featsift_server.errors import Invalid
-from featsift_server.ingest.arrays import array, floats, strings
+from featsift_server.ingest.arrays import Bools, array, floats, strings
 from featsift_server.ingest.formats.source import Block, Source, block_rows
 from featsift_server.ingest.records import ReadOptions
 
@@ -95,7 +93,7 @@ def _converted(column: pa.Array, stored: pa.DataType) -> pa.Array:
             return pc.dictionary_encode(labels.take(codes.indices))
         return pa.DictionaryArray.from_arrays(codes.indices, labels)
     if pa.types.is_duration(given):
-        return array(floats(column.cast(pa.int64())) / TICKS_A_SECOND[given.unit])
+        return array(floats(column.cast(pa.duration("us"), safe=False).cast(pa.int64())) / 1e6)
     if stored != pa.string() or given in (pa.string(), pa.large_string(), pa.string_view()):
         return column.cast(stored, safe=False)
     if pa.types.is_temporal(given) and not pa.types.is_interval(given):
