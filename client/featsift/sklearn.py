@@ -1,5 +1,6 @@
 """Any installed selector as a scikit-learn transformer. It runs in this process, with no server and no database."""
 
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -69,8 +70,8 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None, **fit_params: Any) -> Self:
         """`y` may hold several targets. `fit_params` are `sample_weight`, which is relative, and `groups`."""
-        roles = _roles(X, y, **fit_params)
         X = self._checked(X)
+        roles = _roles(X, y, **fit_params)
         names = getattr(self, "feature_names_in_", None)
         names = _numbered(self.n_features_in_) if names is None else names.tolist()
         settings = self._settings(names)
@@ -100,7 +101,7 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         # Columns are taken before any array is made, so that those left out cannot spoil its type.
         check_is_fitted(self)
         validate_data(self, X, skip_check_array=True, reset=False)
-        kept = self._transform(X)
+        kept = self._transform(X if len(self.selected_) or hasattr(X, "iloc") else np.empty(X.shape))
         return np.asarray(kept) if _get_output_config("transform", self)["dense"] == "default" else kept
 
     def _get_support_mask(self) -> Bools:
@@ -117,6 +118,8 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def _checked(self, X: Any) -> Any:
         if issparse(X):
             X = _dense(X)
+        if _is_frame(X) and not all(X.shape):
+            raise Refusal("EMPTY_TABLE", f"X has {X.shape[0]} rows and {X.shape[1]} columns")
         return validate_data(self, X, skip_check_array=_is_frame(X), dtype=None, ensure_all_finite=False)
 
     def _settings(self, names: Sequence[str]) -> Settings:
@@ -166,6 +169,11 @@ def _dense(X: Any) -> Any:
 
 def _table(X: Any, names: Sequence[str], keep: Sequence[str]) -> tuple[Table, Ints]:
     """The columns on offer, and their positions. An array of floats is not copied; dates are left out unless kept."""
+    if hasattr(X, "dtypes") and all(
+        re.fullmatch(r"(?i)(float|u?int)(8|16|32|64)", str(each)) for each in set(X.dtypes)
+    ):
+        numbers = X.to_numpy()  # far quicker than column by column
+        X = X if numbers.dtype == object else numbers
     if not _is_frame(X) and X.dtype.kind in "fiu":
         dtype = np.float32 if np.can_cast(X.dtype, np.float32) else np.float64
         return Table(names, X.astype(dtype, copy=False)), np.arange(len(names))

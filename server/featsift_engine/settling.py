@@ -51,7 +51,9 @@ def settle(selection: Selection, problem: Problem, selector: str) -> Selection:
 
 def _first_of_each(*orders: Ints) -> Ints:
     joined = np.concatenate(orders, dtype=np.intp, casting="unsafe")
-    return joined[np.sort(np.unique(joined, return_index=True)[1])]
+    places, first = np.arange(len(joined)), np.full(joined.max(initial=0) + 1, len(joined))
+    np.minimum.at(first, joined, places)
+    return joined[first[joined] == places]
 
 
 def _moved_steps(selection: Selection, order: Ints) -> Any:

@@ -5,7 +5,6 @@ import numpy as np
 from featsift_sdk.arrays import Floats, Ints
 from featsift_sdk.jit import kernel
 
-
 FEW_CODES, MANY_ROWS = 12, 1000  # a vector pass for each code then costs less than one that counts into memory
 
 

@@ -120,7 +120,7 @@ class BestWorstCase(Criterion):
 
         tables, chance, target = self.measures.tables, self.measures.chance, self.measures.target
         column = best_minimum(
-            (self.turns, self.priority, self.minimum, self.met, self.closest),
+            (self.turns, self.relevance, self.priority, self.minimum, self.met, self.closest),
             (np.array(self.picks), self.known, self.expected),
             (chance.size_places, tables.starts, chance.margin),
             (tables.codes, tables.levels, target.cells, len(target.sizes)),

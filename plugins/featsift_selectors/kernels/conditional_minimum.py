@@ -11,7 +11,7 @@ from featsift_selectors.kernels.counting import conditional_concentration
 
 @kernel()
 def best_minimum(
-    columns: tuple[Ints, Ints, Floats, Ints, Ints],
+    columns: tuple[Ints, Floats, Ints, Floats, Ints, Ints],
     picks: tuple[Ints, Floats, Floats],
     chance: tuple[Ints, Ints, float],
     table: tuple[Ints, Ints, Ints, int],
@@ -20,9 +20,9 @@ def best_minimum(
     counts: Ints,
 ) -> int:
     """The column with the highest minimum, over the picks W, of I(X;Y|W). A tie goes to the lower priority."""
-    # The order to try columns in; then each one's minimum over the first `met` picks, and the pick that set it.
-    turns, priority, minimum, met, closest = columns
-    # Each pick's own conditional concentration (NaN until found here), and what a level of each size adds to it by chance.
+    # Columns by falling relevance; then each one's minimum over the first `met` picks, and the pick that set it.
+    turns, relevance, priority, minimum, met, closest = columns
+    # Each pick's own conditional concentration (NaN until found here), and what a level of each size adds by chance.
     picked, known, expected = picks
     size_places, starts, margin = chance
     codes, levels, classes, class_count = table
@@ -35,6 +35,8 @@ def best_minimum(
             )
     best, highest = -1, -1e300
     for x in turns:
+        if relevance[x] < highest:
+            break
         while minimum[x] > highest or (minimum[x] == highest and priority[x] < priority[best]):
             step = met[x]
             if step == len(picked):

@@ -16,6 +16,8 @@ MOST_WIDTH = 512  # UNIT times this fits 32 bits
 TILE = 4
 CACHED_ROWS = 128
 
+Four: TypeAlias = tuple[np.float32, np.float32, np.float32, np.float32]
+
 
 @kernel()
 def scale(values: Floats, first: int, low: Floats, factors: Floats, slab: Ints, totals: Ints) -> None:
@@ -59,7 +61,7 @@ def add_differences(slabs: Ints, totals: Ints, first: int, start: int, pairs: In
 
 @kernel(fastmath={"contract", "reassoc", "nsz"})
 def weigh_differences(slabs: Ints, first: int, start: int, pairs: Floats, out: Floats) -> None:
-    """Adds Σ pairs · |a − b| to each column of `out`, (slabs, width). Four rows meet four, unless all 16 weigh 0."""
+    """Adds Σ pairs · |a − b| to each column of `out`, (slabs, width). Four rows meet four, so few loads feed many sums."""
     height, width = pairs.shape
     sums = np.empty(slabs.shape[2], np.float32)
     for slab in range(len(slabs)):
@@ -75,17 +77,12 @@ def weigh_differences(slabs: Ints, first: int, start: int, pairs: Floats, out: F
                         _four(pairs, q + 2, x),
                         _four(pairs, q + 3, x),
                     )
-                    if (_size(a) + _size(b)) + (_size(c) + _size(d)) == 0:
-                        continue
                     for f in range(len(sums)):
                         own, others = _four_down(queries, q, f), _four_down(rows, x, f)
                         part = _weighed(own[1], others, b, _weighed(own[0], others, a, sums[f]))
                         sums[f] = _weighed(own[3], others, d, _weighed(own[2], others, c, part))
                 for f in range(len(sums)):
                     out[slab, f] += sums[f]
-
-
-Four: TypeAlias = tuple[np.float32, np.float32, np.float32, np.float32]
 
 
 @kernel(forceinline=True)
@@ -104,11 +101,6 @@ def _four_down(cells: Ints, row: int, column: int) -> Four:
     a, b = cells[np.uint64(row), column], cells[np.uint64(row + 1), column]
     c, d = cells[np.uint64(row + 2), column], cells[np.uint64(row + 3), column]
     return np.float32(a), np.float32(b), np.float32(c), np.float32(d)
-
-
-@kernel(forceinline=True)
-def _size(four: Four) -> np.float32:
-    return (abs(four[0]) + abs(four[1])) + (abs(four[2]) + abs(four[3]))
 
 
 @kernel(forceinline=True, fastmath={"contract"})
@@ -131,13 +123,22 @@ def add_mismatches(codes: Ints, first: int, start: int, pairs: Ints) -> None:
             pairs[q, x] += UNIT * unequal
 
 
-@kernel()
-def weigh_mismatches(codes: Ints, first: int, start: int, pairs: Floats, out: Floats) -> None:
-    """Adds to each category's `out` the weights of the pairs that differ in it."""
-    queries, rows = codes[first:], codes[start:]
-    for q in range(pairs.shape[0]):
-        for x in range(pairs.shape[1]):
-            weight = pairs[q, x]
-            if weight != 0:
-                for f in range(len(out)):
-                    out[f] += weight * (queries[q, f] != rows[x, f])
+@kernel(fastmath={"contract"})
+def weigh_listed(slabs: Ints, cap: np.int32, ones: Ints, others: Ints, weights: Floats, out: Floats) -> None:
+    """Adds Σ weights · min(|a − b|, cap) over the pairs of rows `ones` and `others`. It goes two pairs at a time."""
+    sums, last = np.empty(slabs.shape[2], np.float32), len(weights) - 1
+    for slab in range(len(slabs)):
+        rows = slabs[slab]
+        for block in range(0, len(weights), CACHED_ROWS):
+            for f in range(len(sums)):
+                sums[f] = 0
+            for at in range(block, min(block + CACHED_ROWS, len(weights)), 2):
+                then = min(at + 1, last)
+                a, x, b, y = np.uint64(ones[at]), np.uint64(others[at]), np.uint64(ones[then]), np.uint64(others[then])
+                for_a, for_b = weights[at], weights[then] * np.float32(then - at)
+                for f in range(len(sums)):
+                    from_a = np.float32(min(np.int32(abs(np.int32(rows[a, f] - rows[x, f]))), cap))
+                    from_b = np.float32(min(np.int32(abs(np.int32(rows[b, f] - rows[y, f]))), cap))
+                    sums[f] = sums[f] + for_a * from_a + for_b * from_b
+            for f in range(len(sums)):
+                out[slab, f] += sums[f]

@@ -11,6 +11,7 @@ from featsift_selectors.kernels.memory import aligned_zeros
 from featsift_selectors.kernels.slabs import MOST_WIDTH, TILE, UNIT
 
 PANEL_CELLS = 1 << 22  # distances held at once
+DENSE_SHARE = 0.25  # of the pairs; with fewer that pull, it is quicker to list them
 STRIP_ROWS = 64  # rows in one task
 
 Pull: TypeAlias = Callable[[Floats, int], None]  # turns the distances from the rows at an index into pulls, in place
@@ -28,15 +29,17 @@ class Space:
     def score(self, pull: Pull, context: Context) -> Floats:
         """Each column's Σ pull · difference over all pairs of rows, which are taken a panel at a time."""
         height = min(self.padded, _round_up(1 + PANEL_CELLS // self.padded, TILE))
-        room, scores = np.empty((height, self.padded), np.float32), np.zeros(len(self.is_category))
+        room, sums = np.empty((height, self.padded), np.float32), []
         for panel in blocks(self.padded, height):
             context.report(panel.start / self.rows, "comparing rows")
-            numbers, categories = self._score_panel(panel.start, room[: panel.stop - panel.start], pull)
-            scores[~self.is_category] += numbers.ravel()[: np.count_nonzero(~self.is_category)] / UNIT
-            scores[self.is_category] += categories[: np.count_nonzero(self.is_category)]
+            sums.append(self._score_panel(panel.start, room[: panel.stop - panel.start], pull))
+        numbers, categories = np.split(np.add.reduce(sums), [self.slabs[:, 0].size])
+        scores = np.empty(len(self.is_category))
+        for found, columns in (numbers, ~self.is_category), (categories, self.is_category):
+            scores[columns] = found[: np.count_nonzero(columns)]
         return scores
 
-    def _score_panel(self, first: int, panel: Floats, pull: Pull) -> tuple[Floats, Floats]:
+    def _score_panel(self, first: int, panel: Floats, pull: Pull) -> Floats:
         strips = blocks(len(panel), min(STRIP_ROWS, _round_up(1 + len(panel) // 10, TILE)))
         # A pair of the panel's own rows is measured and weighed once, by the strip of the earlier row.
         square = panel[:, first : first + len(panel)]
@@ -56,22 +59,31 @@ class Space:
         def find_pulls(strip: slice) -> None:
             pull(panel[strip.start : min(strip.stop, self.rows - first)], first + strip.start)
 
-        def weigh(strip: slice) -> tuple[Floats, Floats]:
+        def weigh(strip: slice) -> Floats:
             square[strip, strip.stop :] += square[strip.stop :, strip].T
             square[strip, strip] = np.triu(square[strip, strip] + square[strip, strip].T)
-            numbers, categories = np.zeros(self.slabs.shape[::2]), np.zeros(self.codes.shape[1])
-            for rows in partners(strip):
-                pulls = np.ascontiguousarray(panel[strip, rows])
-                kernels.weigh_differences(self.slabs, first + strip.start, rows.start, pulls, numbers)
-                if self.codes.size:
-                    kernels.weigh_mismatches(self.codes, first + strip.start, rows.start, pulls, categories)
-            return numbers, categories
+            return np.add.reduce(
+                [self._weigh(panel[strip, rows], first + strip.start, rows.start) for rows in partners(strip)]
+            )
 
         in_parallel(measure, strips)
         panel[:, self.rows :] = panel[self.rows - first :] = 0
         in_parallel(find_pulls, blocks(len(panel), STRIP_ROWS))
-        numbers, categories = zip(*in_parallel(weigh, strips), strict=True)
-        return np.add.reduce(numbers), np.add.reduce(categories)
+        return np.add.reduce(in_parallel(weigh, strips))
+
+    def _weigh(self, pulls: Floats, first: int, start: int) -> Floats:
+        """For each padded column, numbers first, Σ pull · difference between the rows from `first` and from `start`."""
+        numbers, categories = np.zeros(self.slabs.shape[::2]), np.zeros((1, self.codes.shape[1]))
+        pulling = pulls != 0
+        is_dense = np.count_nonzero(pulling) > DENSE_SHARE * pulls.size
+        if is_dense:
+            kernels.weigh_differences(self.slabs, first, start, np.ascontiguousarray(pulls), numbers)
+        if self.codes.size or not is_dense:
+            ones, others = np.divmod(np.flatnonzero(pulling), pulls.shape[1])
+            listed = first + ones, start + others, pulls[ones, others]
+            kernels.weigh_listed(self.slabs[: 0 if is_dense else None], np.int32(UNIT), *listed, numbers)
+            kernels.weigh_listed(self.codes[None][: self.codes.size], np.int32(1), *listed, categories)
+        return np.append(numbers / UNIT, categories)
 
 
 def _scaled(problem: Problem, rows: int) -> tuple[Ints, Ints]:
