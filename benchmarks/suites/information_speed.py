@@ -16,7 +16,8 @@ from benchmarks.peers.praznik import METHODS, praznik
 from benchmarks.peers.races import THREADS, fitting, racing, reading, variants
 from featsift_sdk import Extremes
 from featsift_sdk.views import cut
-from featsift_selectors.information.tables import Partition, Tables
+from featsift_selectors.information.partition import Partition
+from featsift_selectors.information.tables import Tables
 
 SHAPES = (2000, 500), (200, 10_000), (100_000, 200)
 K = 50

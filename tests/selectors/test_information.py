@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_breast_cancer
 
-from featsift_selectors.information.tables import Partition, Tables
+from featsift_selectors.information.partition import Partition
+from featsift_selectors.information.tables import Tables
 from featsift_selectors.kernels.expected_information import expected_by_size
 from tests.fixtures.problems import make_problem, run_on, select
 
@@ -61,15 +62,18 @@ def test_categories_with_too_many_pairs_for_a_table_are_still_counted_exactly(se
     assert_greedy(selector, rng.integers([1500, 1400, 3, 1300], size=(4000, 4)), rng.integers(3, size=4000))
 
 
-@pytest.mark.parametrize(("rows", "cells"), [(64, 2), (1001, 7), (1001, 20)])
-def test_bit_planes_count_exactly_what_rows_do(rng, rows, cells):
+@pytest.mark.parametrize(("rows", "cells", "classes"), [(64, 2, 1), (1001, 7, 3), (1001, 20, 2)])
+@pytest.mark.parametrize("stratified", [False, True])
+def test_bit_planes_count_exactly_what_rows_do(rng, rows, cells, classes, stratified):
     levels = rng.integers(2, 20, 77)
     binned = make_problem(rng.integers(levels, size=(rows, 77)), np.arange(rows) % 2, levels=levels).binned()
-    partition = Partition.of(rng.integers(cells, size=rows), cells)
-    planes, plain = Tables(binned, None, passes=10**6), Tables(binned, None, passes=0)
-    found = planes.against(partition)
-    assert "_planes" in vars(planes)
+    partition, strata = (Partition.of(rng.integers(count, size=rows), count) for count in (cells, classes))
+    packed, plain = Tables(binned, None, 10**6, strata if stratified else None), Tables(binned, None, 0)
+    assert packed.planes.repay(partition, stratified)
+    assert plain.planes is None
+    found, split = packed.against(partition), partition.split_by(strata)
     assert np.array_equal(found, plain.against(partition))
+    assert np.array_equal(packed.change(partition, split), plain.change(partition, split))
     assert np.log2(rows) - found / rows == pytest.approx([entropy(codes, partition.cells) for codes in binned.codes])
 
 

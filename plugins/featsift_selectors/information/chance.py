@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from featsift_sdk import Floats, Ints
-from featsift_selectors.information.tables import Partition, Tables
+from featsift_selectors.information.partition import Partition
+from featsift_selectors.information.tables import Tables
 
 DEVIATIONS = 2
 # Twice the rows times the information, in nats, is nearly chi-squared, so its variance is twice its mean.

@@ -4,15 +4,16 @@ import numpy as np
 
 from featsift_sdk import Binned, Floats, Problem
 from featsift_selectors.information.chance import Chance
-from featsift_selectors.information.tables import Partition, Tables
+from featsift_selectors.information.partition import Partition
+from featsift_selectors.information.tables import Tables
 
 
 class Measures:
-    def __init__(self, problem: Problem, binned: Binned, corrected: bool, passes: int) -> None:
-        """`passes` is about how many picks all the columns will meet."""
-        self.tables = Tables(binned, problem.weights, passes)
-        self.chance = Chance(self.tables, corrected)
+    def __init__(self, problem: Problem, binned: Binned, corrected: bool, passes: int, conditional: bool) -> None:
+        """`passes` is about how many picks all the columns will meet, and `conditional` whether through that method."""
         self.target = Partition.of(problem.target.values, problem.target.class_count)
+        self.tables = Tables(binned, problem.weights, passes, self.target if conditional else None)
+        self.chance = Chance(self.tables, corrected)
         rows = self.tables.rows
         self._spreads = self.tables.terms[rows] - self.tables.of_columns()
         self.entropy: Floats = self._spreads / rows
@@ -26,9 +27,7 @@ class Measures:
         """I(X;Y|W)."""
         tables, alone = self.tables, self.tables.partition(pick)
         split = alone.split_by(self.target)
-        found = (
-            tables.against(split) - tables.against(alone) - (tables.of_partition(split) - tables.of_partition(alone))
-        )
+        found = tables.change(alone, split) - (tables.of_partition(split) - tables.of_partition(alone))
         return (found - self.chance.allowance(split, given=alone)) / tables.rows
 
     def _shared(self, partition: Partition) -> Floats:

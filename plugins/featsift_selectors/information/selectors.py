@@ -29,11 +29,11 @@ class Informed(Selector[Params]):
     def accepts(self, params: Params) -> Accepts:
         return Accepts(missing=True, weights=True)
 
-    def measure(self, problem: Problem, params: Params, passes: int) -> Measures:
+    def measure(self, problem: Problem, params: Params, passes: int, conditional: bool = False) -> Measures:
         bins = params.bins or int(np.clip(np.cbrt(problem.row_count + 0.5), 3, MOST_BINS))
         # A column with one value for each class must not lose to its own binning.
         few = max(params.bins or MOST_BINS, problem.target.class_count)
-        return Measures(problem, problem.binned(bins, params.binning, few), params.corrected, passes)
+        return Measures(problem, problem.binned(bins, params.binning, few), params.corrected, passes, conditional)
 
 
 class Mi(Informed):
@@ -54,7 +54,7 @@ class Greedy(Informed):
     def select(self, problem: Problem, params: Params, context: Context) -> Selection:
         context.report(0, "measuring information")
         wanted = problem.k or min(problem.column_count, len(problem.forced) + STEPS_WITHOUT_K)
-        criterion = self.criterion(self.measure(problem, params, passes=wanted))
+        criterion = self.criterion(self.measure(problem, params, wanted, conditional=self.criterion is MostJoint))
         for column in problem.forced.tolist():
             criterion.take(column)
         steps = [np.nan] * len(criterion.picks)

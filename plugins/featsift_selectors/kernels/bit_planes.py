@@ -21,41 +21,61 @@ _WORDS = ir.VectorType(ir.IntType(64), LANES)
 
 
 @kernel()
-def pack(codes: Ints, groups: Ints, depths: Ints, planes: Ints) -> None:
-    """Bit r of `planes[group, level, word, lane]` says that row 64·word + r of `groups[group, lane]` has that code."""
+def pack(codes: Ints, places: Ints, groups: Ints, depths: Ints, planes: Ints) -> None:
+    """Bit r of `planes[group, level, word, lane]` says that row 64·word + r of `groups[group, lane]` has that code.
+
+    If there are `places`, each row first moves to its own.
+    """
     line = np.empty(64 * planes.shape[2], np.uint8)
-    for row in range(codes.shape[1], len(line)):
+    for row in range(len(line)):
         line[row] = NO_LEVEL
     for group in range(len(groups)):
         for lane in range(groups.shape[1]):
             column = groups[group, lane]
-            for row in range(codes.shape[1]):
-                line[row] = codes[column, row]
+            for row in range(len(places)):
+                line[places[row]] = codes[column, row]
+            for row in range(len(places), codes.shape[1]):
+                line[np.uint64(row)] = codes[column, np.uint64(row)]
             for level in range(depths[group]):
                 for word in range(planes.shape[2]):
                     planes[group, level, word, lane] = _equal_bits(line, 64 * word, level)
 
 
 @kernel()
-def concentrations(planes: Ints, depths: Ints, masks: Ints, terms: Floats, out: Floats) -> None:
-    """Σ terms[count] over the table of each column against `masks`, (a multiple of MASKS_AT_ONCE, words).
+def concentrations(planes: Ints, depths: Ints, masks: Ints, bounds: Ints, terms: Floats, out: Floats) -> None:
+    """Σ terms[count] over each column's tables against `masks`, one table for the words between each two `bounds`.
+    Where those are several, that of the one table of all words is subtracted.
 
-    `planes` is (groups, levels, words, LANES), of which a group uses `depths[group]` levels; `out` is (groups, LANES).
+    `planes` is (groups, levels, words, LANES), of which a group uses `depths[group]` levels; `out` is (groups, LANES);
+    `masks` is (a multiple of MASKS_AT_ONCE, words).
     """
     for group in range(len(planes)):
         for level in range(depths[group]):
+            first = (group * planes.shape[1] + level) * planes.shape[2]
             for mask in range(0, len(masks), MASKS_AT_ONCE):
-                a = b = c = d = e = _spread(0)
-                for word in range(masks.shape[1]):
-                    rows = _load(planes, ((group * planes.shape[1] + level) * planes.shape[2] + word) * LANES)
-                    a = _add_shared(a, rows, _spread(masks[np.uint64(mask), word]))
-                    b = _add_shared(b, rows, _spread(masks[np.uint64(mask + 1), word]))
-                    c = _add_shared(c, rows, _spread(masks[np.uint64(mask + 2), word]))
-                    d = _add_shared(d, rows, _spread(masks[np.uint64(mask + 3), word]))
-                    e = _add_shared(e, rows, _spread(masks[np.uint64(mask + 4), word]))
-                for lane in range(LANES):
-                    some = terms[_lane(a, lane)] + terms[_lane(b, lane)] + terms[_lane(c, lane)]
-                    out[group, lane] += some + terms[_lane(d, lane)] + terms[_lane(e, lane)]
+                all_a = all_b = all_c = all_d = all_e = _spread(0)
+                for stretch in range(len(bounds) - 1):
+                    a = b = c = d = e = _spread(0)
+                    for word in range(np.uint64(bounds[stretch]), np.uint64(bounds[stretch + 1])):
+                        rows = _load(planes, (first + np.int64(word)) * LANES)
+                        a = _add_shared(a, rows, _spread(masks[np.uint64(mask), word]))
+                        b = _add_shared(b, rows, _spread(masks[np.uint64(mask + 1), word]))
+                        c = _add_shared(c, rows, _spread(masks[np.uint64(mask + 2), word]))
+                        d = _add_shared(d, rows, _spread(masks[np.uint64(mask + 3), word]))
+                        e = _add_shared(e, rows, _spread(masks[np.uint64(mask + 4), word]))
+                    for lane in range(LANES):
+                        out[group, lane] += _sum_terms(terms, lane, a, b, c, d, e)
+                    all_a, all_b, all_c = _add(all_a, a), _add(all_b, b), _add(all_c, c)
+                    all_d, all_e = _add(all_d, d), _add(all_e, e)
+                if len(bounds) > 2:
+                    for lane in range(LANES):
+                        out[group, lane] -= _sum_terms(terms, lane, all_a, all_b, all_c, all_d, all_e)
+
+
+@kernel(inline="always")
+def _sum_terms(terms: Floats, lane: int, a: Any, b: Any, c: Any, d: Any, e: Any) -> Any:
+    some = terms[_lane(a, lane)] + terms[_lane(b, lane)] + terms[_lane(c, lane)]
+    return some + terms[_lane(d, lane)] + terms[_lane(e, lane)]
 
 
 # Numba has no vector type and no popcount, so these few steps are written as LLVM's, which fits them to any processor.
@@ -105,6 +125,11 @@ def _spread(_: Any, word: Any) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def _lane(_: Any, words: Any, lane: Any) -> Any:
     return types.uint64(_words, types.intp), lambda context, builder, _, given: builder.extract_element(*given)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _add(_: Any, first: Any, second: Any) -> Any:
+    return _words(_words, _words), lambda context, builder, _, given: builder.add(*given)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -61,7 +61,7 @@ def add_differences(slabs: Ints, totals: Ints, first: int, start: int, pairs: In
 
 @kernel(fastmath={"contract", "reassoc", "nsz"})
 def weigh_differences(slabs: Ints, first: int, start: int, pairs: Floats, out: Floats) -> None:
-    """Adds Σ pairs · |a − b| to each column of `out`, (slabs, width). Four rows meet four, so few loads feed many sums."""
+    """Adds Σ pairs · |a − b| to each column of `out`, (slabs, width). Four rows meet four at a time."""
     height, width = pairs.shape
     sums = np.empty(slabs.shape[2], np.float32)
     for slab in range(len(slabs)):

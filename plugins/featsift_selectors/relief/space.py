@@ -40,7 +40,7 @@ class Space:
         return scores
 
     def _score_panel(self, first: int, panel: Floats, pull: Pull) -> Floats:
-        strips = blocks(len(panel), min(STRIP_ROWS, _round_up(1 + len(panel) // 10, TILE)))
+        strips = blocks(len(panel), min(STRIP_ROWS, _round_up(1 + len(panel) // 6, TILE)))
         # A pair of the panel's own rows is measured and weighed once, by the strip of the earlier row.
         square = panel[:, first : first + len(panel)]
 
