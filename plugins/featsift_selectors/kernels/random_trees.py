@@ -38,7 +38,7 @@ def grow(
         while depth:
             depth -= 1
             node, start, stop = stack[depth, 0], stack[depth, 1], stack[depth, 2]
-            here, size = rows[start:stop], stop - start
+            here, size = rows[start:stop], int(stop - start)
             mixed = width == 1
             for row in here:
                 mixed = mixed or slots[row] != slots[here[0]]
@@ -53,7 +53,7 @@ def grow(
                 state = state * MULTIPLIER + INCREMENT
                 values = columns[column]
                 one = other = values[here[np.int64(state >> np.uint64(44)) * size >> 20]]
-                place = (np.int64(state >> np.uint64(24)) & 0xFFFFF) * size >> 20
+                place = int((np.int64(state >> np.uint64(24)) & 0xFFFFF) * size >> 20)
                 for _ in range(size):
                     other = values[here[place]]
                     if other != one:
@@ -68,8 +68,8 @@ def grow(
                 for slot in range(width):
                     left[slot] = 0.0
                 left_weight = 0.0
-                for place in range(0, size, stride):
-                    row = here[np.uint64(place)]
+                for at in range(0, size, stride):
+                    row = here[np.uint64(at)]
                     goes_left = (values[row] <= cut) & (values[row] >= floor)
                     left[slots[row]] += goes_left * targets[row, 0]
                     left_weight += goes_left * targets[row, 1]
@@ -100,8 +100,8 @@ def grow(
                 here[lefts] = spare[rights] = row
                 lefts += goes_left
                 rights += 1 - goes_left
-            for place in range(rights):
-                here[lefts + place] = spare[place]
+            for at in range(rights):
+                here[lefts + at] = spare[at]
             nodes[node, 1] = node_count
             stack[depth, 0], stack[depth, 1], stack[depth, 2] = node_count, start, start + lefts
             stack[depth + 1, 0], stack[depth + 1, 1], stack[depth + 1, 2] = node_count + 1, start + lefts, stop

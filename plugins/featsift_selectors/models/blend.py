@@ -34,7 +34,7 @@ class Blend(Learner):
 
 
 def _best_shares(examples: Examples, rng: np.random.Generator) -> Floats:
-    chosen = rng.permutation(len(examples))[:TRIAL_ROWS]
+    chosen = rng.permutation(len(examples))[: max(TRIAL_ROWS, len(examples) // 5)]
     held, rest = examples.take(chosen[: len(chosen) // 3]), examples.take(chosen[len(chosen) // 3 :])
     misses = [
         (member.learn(rest, rng)(held.rows) - held.outputs) * np.sqrt(held.weights)[:, None] for member in MEMBERS

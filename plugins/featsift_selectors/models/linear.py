@@ -3,10 +3,11 @@
 import numpy as np
 
 from featsift_sdk import Floats
-from featsift_selectors.models.encoding import Rows
 from featsift_selectors.models.learner import Estimator, Examples, Learner
 
 RIDGES = np.logspace(-7, 2, 28)
+SHARPNESSES = np.array([1, 0.5, 2, 4, 8])
+ROWS_A_TERM = 20  # with fewer, the training rows flatter a sharp model
 
 
 class Linear(Learner):
@@ -31,14 +32,21 @@ def _discriminants(examples: Examples) -> Estimator:
     else:  # the same, by Woodbury's identity
         through_rows = np.linalg.solve(within @ within.T + ridge * np.eye(rows), within @ means.T)
         slopes = (means.T - within.T @ through_rows) / ridge
-    offsets = np.log(priors, out=np.full(len(priors), -np.inf), where=priors > 0) - (means.T * slopes).sum(axis=0) / 2
+    offsets = -(means.T * slopes).sum(axis=0) / 2
+    log_priors = np.log(priors, out=np.full(len(priors), -np.inf), where=priors > 0)
+    sharpness = 1.0
+    if rows >= ROWS_A_TERM * terms:
+        # Classes are seldom Gaussian, which makes the chances too timid or too bold.
+        few = examples.take(np.arange(0, rows, 1 + rows // 400))
+        tried = _softmax(SHARPNESSES[:, None, None] * (few.rows.design @ slopes + offsets) + log_priors)
+        sharpness = SHARPNESSES[np.argmin(((tried - few.outputs) ** 2).sum(axis=2) @ few.weights)]
+    return lambda rows: _softmax(sharpness * (rows.design @ slopes + offsets) + log_priors)
 
-    def estimate(rows: Rows) -> Floats:
-        logits = rows.design @ slopes + offsets
-        odds: Floats = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
 
-    return estimate
+def _softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    chances: Floats = odds / odds.sum(axis=-1, keepdims=True)
+    return chances
 
 
 def _ridge(examples: Examples) -> Estimator:

@@ -21,7 +21,7 @@ class Cases:
 
     @classmethod
     def of(cls, problem: Problem) -> "Cases":
-        labels, classes = np.unique(problem.target.values, return_inverse=True)
+        labels, classes = np.unique(problem.target.as_classes().values, return_inverse=True)
         members = np.eye(len(labels), dtype=np.float32)[classes]
         weights = np.ones(len(classes)) if problem.weights is None else problem.weights
         shares = (weights / np.bincount(classes, weights)[classes] / len(labels)).astype(np.float32)

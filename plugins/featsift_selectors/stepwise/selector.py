@@ -5,11 +5,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from featsift_sdk import Accepts, Context, Floats, Ints, Problem, Refusal, Selection, Selector
 from featsift_selectors.stepwise.cases import Cases
-from featsift_selectors.stepwise.chances import Discriminants, Voters
+from featsift_selectors.stepwise.fits import Discriminants, LeastSquares, Voters
 
 STEPS_WITHOUT_K = 40  # the other columns follow by what they gain alone
 MOST_STEPS = 200
-MERCY = 0.5  # added to a row's chance before the logarithm, so that hopeless rows do not steer the search
 MEMORY, FADING = 0.15, 0.7  # earlier steps have a say, which steadies the late ones, where gains are mostly noise
 
 
@@ -22,25 +21,26 @@ class Params(BaseModel):
 
 
 class Stepwise(Selector[Params]):
-    """Adds, one by one, the column that most helps both a linear model and nearest neighbours to tell the classes."""
+    """Adds, one by one, the column that most helps both a linear model and nearest neighbours to predict the target."""
 
     name = "stepwise"
 
     def accepts(self, params: Params) -> Accepts:
-        return Accepts(weights=True)
+        return Accepts(numeric_target=True, weights=True)
 
     def select(self, problem: Problem, params: Params, context: Context) -> Selection:
         context.report(0, "picking columns")
         tried = _tried(problem, params)
         narrow = problem.sample(context.rng, params.rows).take_columns(tried)
-        cases = Cases.of(narrow.take_rows(context.rng.permutation(narrow.row_count)))
-        models = Discriminants(cases), Voters(cases)
+        narrow = narrow.take_rows(context.rng.permutation(narrow.row_count))
+        cases, target = Cases.of(narrow), narrow.target
+        linear = LeastSquares(cases, target.values, narrow.weights) if target.is_numeric else Discriminants(cases)
+        voters = Voters(cases)
 
         def gains(picks: list[int]) -> Floats:
-            by_linear, by_neighbours = (cases.shares @ np.log(model.chances(picks) + MERCY) for model in models)
-            return np.asarray(params.linear * by_linear + (1 - params.linear) * by_neighbours, np.float64)
+            return params.linear * linear.fits(picks) + (1 - params.linear) * voters.fits(picks)
 
-        alone = gains([]) - np.log(1 / len(cases.means) + MERCY)
+        alone = gains([])
         scores = np.full(problem.column_count, alone.min())
         scores[tried] = alone
         picks, earlier = narrow.forced.tolist(), np.zeros(len(tried))

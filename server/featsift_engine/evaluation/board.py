@@ -76,16 +76,23 @@ class Board:
         """The entries have run the same folds."""
         bootstrap = self.bootstrap(tuple(self.heats[entries[0].name]))
         draws = bootstrap.draws([self.predictions(entry) for entry in entries])
-        favourites = {each.name for each in self.contestants if each.favourite}
-        holders = {entry.size: place for place, entry in enumerate(entries) if entry.name in favourites}
-        return replace(draws, to_beat=np.array([holders.get(entry.size, at) for at, entry in enumerate(entries)]))
+        held = self._favourites(entries)
+
+        def to_beat(place: int) -> int:
+            """The favourite's best with no more columns."""
+            as_small = [other for other in held if place not in held and entries[other].size <= entries[place].size]
+            return max(as_small, key=lambda other: float(draws.whole[other]), default=place)
+
+        return replace(draws, to_beat=np.array([to_beat(place) for place in range(len(entries))]))
 
     def drop_clear_losers(self) -> None:
         entries = self.alive()
         draws = self.draws(entries)
         losers = draws.clear_losers(self.mean_sizes(entries))
         decisive = len(self.course.tested(list(self.heats[entries[0].name]))) >= DECISIVE_ROWS
-        out = losers | draws.hopeless() if decisive else losers
+        out = losers | (draws.hopeless() & decisive)
+        held = self._favourites(entries)
+        out[held] = out[held].all()  # the others are measured against it at every size
         self._dropped.update(entry for entry, is_out in zip(entries, out, strict=True) if is_out)
         leader = entries[draws.best].name
         for name in dict.fromkeys(entry.name for entry in entries):
@@ -96,6 +103,10 @@ class Board:
                     f"dropped after {done}: {'clearly behind' if clearly else 'not clearly ahead of'} {leader}"
                 )
                 self._standings[name] = replace(self._standings[name], remark=self.remarks[name])
+
+    def _favourites(self, entries: Sequence[Entry]) -> list[int]:
+        names = {each.name for each in self.contestants if each.favourite}
+        return [place for place, entry in enumerate(entries) if entry.name in names]
 
     def standing(self, entries: Sequence[Entry]) -> Standing:
         """Of one contestant, at the size that the rule chooses among its own."""

@@ -13,6 +13,7 @@ from featsift_engine.evaluation.course import Course
 from featsift_sdk import Bools, Floats, Ints
 
 CLEAR_LOSS, CLEAR_WIN, A_LITTLE = 2.5, 2.0, 0.3  # standard errors of a difference
+NEGLIGIBLE = 0.001  # of a score: the model's own randomness moves it so much, however many rows there are
 
 
 class Estimate(NamedTuple):
@@ -36,7 +37,7 @@ class Draws:
 
     @property
     def errors(self) -> Floats:
-        errors: Floats = self.taken.std(axis=0)
+        errors: Floats = np.maximum(self.taken.std(axis=0), NEGLIGIBLE * np.abs(self.whole))
         return errors
 
     @property
@@ -64,17 +65,20 @@ class Draws:
         """Far behind the best, row for row; and if smaller than it, unlikely to end within its standard error."""
         best = int(self.whole.argmax())
         gaps, noise = self.whole[best] - self.whole, (self.taken[:, [best]] - self.taken).std(axis=0)
-        losers: Bools = gaps > CLEAR_LOSS * noise + 1e-12
-        return losers & ((sizes >= sizes[best]) | (gaps > self.errors[best] + noise))
+        losers: Bools = gaps > CLEAR_LOSS * noise + NEGLIGIBLE * abs(self.whole[best])
+        losers &= (sizes >= sizes[best]) | (gaps > self.errors[best] + noise)
+        return losers
 
     def hopeless(self) -> Bools:
         """Those that must clearly beat another, and are not even a little ahead of it."""
         assert self.to_beat is not None
         behind: Bools = self.whole <= self._needed(self.whole[None], A_LITTLE)[0]
-        return behind & (self.to_beat != np.arange(len(self.whole)))
+        behind &= self.to_beat != np.arange(len(self.whole))
+        return behind
 
     def _needed(self, scores: Floats, errors: float) -> Floats:
-        return scores[:, self.to_beat] + errors * (self.taken - self.taken[:, self.to_beat]).std(axis=0) + 1e-12
+        noise: Floats = (self.taken - self.taken[:, self.to_beat]).std(axis=0)
+        return scores[:, self.to_beat] + errors * noise + NEGLIGIBLE * np.abs(self.whole)
 
     def _choose(self, scores: Floats, sizes: Floats) -> Ints:
         """The smallest size within one standard error of the best; of that size the best, and then the first."""

@@ -18,7 +18,7 @@ class Contestant:
     name: str
     params: Mapping[str, Any] = field(default_factory=dict)
     seeded: bool = False  # it starts from the picks of the contestants that are not
-    favourite: bool = False  # at each size it stands unless another is clearly better, as a close win is mostly luck
+    favourite: bool = False  # it stands unless another is clearly better at some size, as a close win is mostly luck
     depth: int | None = None  # without k, ask it for so many columns, to spare it the work of choosing a size
 
     @property

@@ -56,7 +56,8 @@ def _suspects(problem: Problem, rng: np.random.Generator) -> Ints:
         roughness[block] = _difference(along[1:], along[:-1], target).mean(axis=0)
     # Even a perfect column changes class between one class and the next.
     smoothest = best_first(-roughness)[:MOST_SUSPECTS]
-    return smoothest[roughness[smoothest] < ROUGH * by_chance + max(target.class_count - 1, 0) / len(rows)]
+    suspects: Ints = smoothest[roughness[smoothest] < ROUGH * by_chance + max(target.class_count - 1, 0) / len(rows)]
+    return suspects
 
 
 def _difference(some: Floats, others: Floats, target: Target) -> Floats:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from functools import cache
 
-import numpy as np
-
 from featsift_engine.context import RunContext
 from featsift_engine.evaluation.board import DECISIVE_ROWS, Board
 from featsift_engine.evaluation.bootstrap import Bootstrap
@@ -12,6 +10,7 @@ from featsift_engine.evaluation.contestants import Contestant
 from featsift_engine.evaluation.course import fold_name
 from featsift_engine.evaluation.dispatch import Dispatcher, State, Unit
 from featsift_engine.evaluation.heats import Heat, RunHeat, ladder
+from featsift_engine.evaluation.stability import pick_rates
 from featsift_sdk import Refusal, Selection
 
 
@@ -74,12 +73,13 @@ def _run_heats(runner: Dispatcher, board: Board, heats: Sequence[RunHeat], conte
 
 
 def _show(board: Board, fraction: float, context: RunContext) -> None:
-    """The best so far is what the leader picked in one fold."""
-    standings, best = board.standings(), None
-    leader = standings[0]
-    if leader.size is not None:
-        heat = next(iter(board.heats[leader.selector].values()))
-        picks = heat.subsets.get(leader.size, heat.ranking[: leader.size])
-        note = f"The race did not finish; these are the picks of its leader, {leader.selector}, in one fold."
-        best = Selection(np.append(picks, heat.ranking[~np.isin(heat.ranking, picks)]), size=len(picks), notes=[note])
-    context.report(fraction, "racing", best=best, best_score=leader.score, leaderboard=standings)
+    standings = board.standings()
+    best = _picks_so_far(board, standings[0].selector, standings[0].size) if standings[0].size else None
+    context.report(fraction, "racing", best=best, best_score=standings[0].score, leaderboard=standings)
+
+
+def _picks_so_far(board: Board, leader: str, size: int) -> Selection:
+    picks = [heat.subsets.get(size, heat.ranking[:size]) for heat in board.heats[leader].values()]
+    note = f"The race did not finish; these are the picks of its leader, {leader}, in one fold."
+    rates = pick_rates(picks, board.course.problem.column_count)
+    return Selection(picks[0], rates, len(picks[0]), "share of folds that picked it", notes=[note])

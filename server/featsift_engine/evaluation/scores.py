@@ -75,7 +75,8 @@ def _roc_auc(truth: NDArray[Any], predictions: Floats, weights: Floats) -> Float
         below = np.cumulative_sum(weights[:, others], axis=1, include_initial=True)
         under, up_to = (np.searchsorted(scores[others], scores[actual], side) for side in ("left", "right"))
         wins: Floats = (weights[:, actual] * (below[:, under] + below[:, up_to])).sum(axis=1)
-        return np.divide(wins, 2 * weights[:, actual].sum(axis=1) * below[:, -1])
+        pairs: Floats = weights[:, actual].sum(axis=1) * below[:, -1]
+        return wins / (2 * pairs)
 
     labels = np.unique(truth)
     return _over_classes(

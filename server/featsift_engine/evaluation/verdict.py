@@ -43,7 +43,8 @@ def decide(board: Board) -> Verdict:
     baseline = bootstrap.draws([course.constant_guess(len(bootstrap.rows))])
     chosen, best = draws.choice(sizes), draws.best
     winner = entries[chosen]
-    has_signal = bool(np.quantile(draws.of_choice(sizes) - baseline.left[:, 0], 0.025) > 1e-9)
+    estimate, row_for_row = draws.estimate(sizes), draws.of_choice(sizes) - baseline.left[:, 0]
+    has_signal = bool(max(estimate.low - baseline.whole[0], np.quantile(row_for_row, 0.025)) > 1e-9)
     if not has_signal:  # a few wild targets can hide from a score what a test on ranks sees at once
         one_of_each = np.unique(course.folds.bundles, return_index=True)[1]
         has_signal = some_column_tells(course.problem.take_rows(one_of_each), BEYOND_DOUBT)
@@ -54,7 +55,6 @@ def decide(board: Board) -> Verdict:
             f"The size is the smallest within one standard error ({error:.2g}) of the best: {_columns(sizes[chosen])}"
             f" scored {score:.3g}, against {top:.3g} for {_columns(sizes[best])}."
         )
-    estimate = draws.estimate(sizes)
     return Verdict(winner, estimate, float(baseline.whole[0]), has_signal, why, _leaderboard(board, winner))
 
 
