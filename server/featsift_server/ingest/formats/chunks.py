@@ -69,8 +69,14 @@ class ChunkParser:
         """Each cell is on a line of its own. A quoted delimiter or line break upsets the count, so is not misread."""
         if not width:
             return []
-        cells = self._read(memoryview(b"\n".join([*rows, b""])), [numeric], keep_empty_lines=True)
-        return transposed(cells[0], width) if cells and len(cells[0]) == len(rows) * width else None
+        parts, step = [], max(1, 2**16 // width)  # a few rows at a time stay in the cache
+        for start in range(0, len(rows), step):
+            some = rows[start : start + step]
+            cells = self._read(memoryview(b"\n".join([*some, b""])), [numeric], keep_empty_lines=True)
+            if not cells or len(cells[0]) != len(some) * width:
+                return None
+            parts += cells
+        return transposed(pa.concat_arrays(parts), width) if parts else None
 
     def _read(self, chunk: memoryview, numeric: Sequence[bool], keep_empty_lines: bool = False) -> Block | None:
         types = {str(column): pa.float64() if each else pa.string() for column, each in enumerate(numeric)}
