@@ -16,7 +16,7 @@ from featsift_sdk import (
     in_parallel,
 )
 
-BLOCK_CELLS = 1 << 17
+TILE_ROWS, TILE_CELLS = 1024, 1 << 16
 LEAST_UNEXPLAINED = 1e-12  # keeps a perfect column's F finite
 
 
@@ -32,7 +32,7 @@ class Anova(Selector[NoParams]):
         context.report(0, "comparing means")
         rows, target = problem.row_count, problem.target
         weights = np.full(rows, 1 / rows) if problem.weights is None else problem.weights / problem.weights.sum()
-        freedom = 1 if target.is_numeric else max(1, np.count_nonzero(target.class_sizes) - 1)
+        freedom = 1 if target.is_numeric else max(1, int(np.count_nonzero(target.class_sizes)) - 1)
         explained = _explained_in_numbers(problem, weights)
         for column in np.flatnonzero(problem.is_category):
             explained[column] = _explained_in_category(problem, problem.values[:, column], weights, freedom)
@@ -46,23 +46,26 @@ def _explained_in_numbers(problem: Problem, weights: Floats) -> Floats:
     target = problem.target
     classes = np.zeros(problem.row_count, np.intp) if target.is_numeric else target.values
     by_class = np.argsort(classes, kind="stable")
-    starts = np.flatnonzero(np.diff(classes[by_class], prepend=-1))
-    # Each stretch of these is a direction of unit length, and a column's explained variance is its projection on them.
-    directions = (
-        _standardised(target.values, weights) if target.is_numeric else np.bincount(classes, weights)[classes] ** -0.5
-    )
-    directions, weights = (weights * directions)[by_class], weights[by_class]
+    # Each class's part of this is a direction of unit length; a column's projection on those is what is explained.
+    lengths = np.sqrt(np.bincount(classes, weights))[classes]
+    along = weights * (_standardised(target.values, weights) if target.is_numeric else 1 / lengths)
+    unit_sums = np.bincount(classes, along)[:, None]
+    tiles = [by_class[block] for block in blocks(len(classes), TILE_ROWS)]
 
     def explain(block: slice) -> Floats:
-        columns = problem.values[by_class, block].T.astype(np.float64, order="C")
-        columns -= columns[:, :1].copy()  # so that a constant is exactly zero
-        columns -= np.einsum("ji,i->j", columns, weights)[:, None]
-        variances = np.einsum("ji,ji,i->j", columns, columns, weights)
-        columns *= directions
-        between = np.square(np.add.reduceat(columns, starts, axis=1)).sum(axis=1)
+        values, width = problem.values[:, block], block.stop - block.start
+        projections, means, squares = np.zeros((len(unit_sums), width)), np.zeros(width), np.zeros(width)
+        for rows in tiles:
+            # From the first row, so that an offset costs no digits and a constant is exactly zero.
+            shifted, present = values[rows] - values[0].astype(np.float64), np.unique(classes[rows])
+            projections[present] += ((classes[rows] == present[:, None]) * along[rows]) @ shifted
+            means += weights[rows] @ shifted
+            squares += weights[rows] @ np.square(shifted, out=shifted)
+        variances = squares - means**2
+        between = np.square(projections - unit_sums * means).sum(axis=0)
         return np.asarray(between / np.where(variances > 0, variances, np.inf))
 
-    return np.concatenate(in_parallel(explain, blocks(problem.column_count, max(4, BLOCK_CELLS // len(classes)))))
+    return np.concatenate(in_parallel(explain, blocks(problem.column_count, TILE_CELLS // len(tiles[0]))))
 
 
 def _explained_in_category(problem: Problem, column: Floats, weights: Floats, freedom: int) -> float:

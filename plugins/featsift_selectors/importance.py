@@ -104,7 +104,7 @@ def _gains(problem: Problem, columns: tuple[Ints, Ints, Bools], trees: int, para
             add_gains(columns, sample(pool, times), sample(pool, judged), tallies, tries, seed, gains)
         return gains
 
-    return np.add.reduce(in_parallel(grow, range(len(tasks))))
+    return sum(in_parallel(grow, range(len(tasks))), np.zeros(count))
 
 
 def _with_copies(columns: tuple[Ints, Ints, Bools], rng: np.random.Generator) -> tuple[Ints, Ints, Bools]:

@@ -37,11 +37,11 @@ def as_codes(column: pa.ChunkedArray) -> tuple[Floats, list[Any]]:
     chunks = encoded.unify_dictionaries().chunks
     words = chunks[0].dictionary.to_pylist() if chunks else []
     positions = as_numbers(pa.chunked_array([chunk.indices for chunk in chunks], encoded.type.index_type))
-    positions = np.nan_to_num(positions, copy=False, nan=len(words)).astype(np.intp)
-    occurs = np.bincount(positions, minlength=len(words) + 1)
+    places = np.nan_to_num(positions, copy=False, nan=len(words)).astype(np.intp)
+    occurs = np.bincount(places, minlength=len(words) + 1)
     labels = sorted({word for word, count in zip(words, occurs, strict=False) if count and word is not None})
     code_of = {label: code for code, label in enumerate(labels)}
-    return np.array([code_of.get(word, np.nan) for word in [*words, None]], np.float64)[positions], labels
+    return np.array([code_of.get(word, np.nan) for word in [*words, None]], np.float64)[places], labels
 
 
 def codes_of_numbers(numbers: Floats) -> tuple[Floats, list[Any]]:

@@ -53,7 +53,7 @@ def _first_of_each(*orders: Ints) -> Ints:
     joined = np.concatenate(orders, dtype=np.intp, casting="unsafe")
     places, first = np.arange(len(joined)), np.full(joined.max(initial=0) + 1, len(joined))
     np.minimum.at(first, joined, places)
-    return joined[first[joined] == places]
+    return np.compress(first[joined] == places, joined)
 
 
 def _moved_steps(selection: Selection, order: Ints) -> Any:

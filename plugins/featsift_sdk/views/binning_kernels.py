@@ -56,8 +56,8 @@ def code_uniform_across(
     words = np.empty(512, np.uint64)
     for first in range(0, len(low), len(words)):
         width = min(len(words), len(low) - first)
-        for start in range(rows[0], rows[1], 8):
-            start = np.uint64(min(start, rows[1] - 8))
+        for row in range(rows[0], rows[1], 8):
+            start = np.uint64(min(row, rows[1] - 8))
             for at in range(width):
                 column, word = np.uint64(first + at), np.uint64(0)
                 for step in range(8):
@@ -147,5 +147,5 @@ def _occurrences(codes: Ints, code: np.uint8) -> int:
         part, count = codes[start : start + (1 << 15)], np.uint16(0)  # narrow, for more rows an instruction
         for row in range(len(part)):
             count = np.uint16(count + (part[row] == code))
-        found += count
+        found += int(count)
     return found

@@ -52,4 +52,4 @@ def _along_rows(values: Floats) -> tuple[Floats, Floats, Bools]:
 
     parts = np.array(in_parallel(measure, blocks(len(values), max(100, LARGE_CELLS // values.shape[1]))), np.float64)
     low, high = parts[:, 0].min(axis=0), parts[:, 1].max(axis=0)
-    return np.where(low > high, np.nan, low), np.where(low > high, np.nan, high), parts[:, 2].any(axis=0)
+    return np.where(low > high, np.nan, low), np.where(low > high, np.nan, high), parts[:, 2].max(axis=0) > 0

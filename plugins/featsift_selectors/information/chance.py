@@ -19,7 +19,7 @@ class Chance:
     def __init__(self, tables: Tables, corrected: bool) -> None:
         self.tables, self.corrected = tables, corrected
         # Levels of one size fare alike, and there are few sizes.
-        occurs = np.bincount(tables.sizes) > 0 if corrected else np.ones(1, bool)
+        occurs = np.bincount(tables.sizes if corrected else [0]) > 0
         self.sizes: Ints = np.flatnonzero(occurs)
         self.size_places: Ints = (np.cumsum(occurs) - 1).take(tables.sizes, mode="clip")
         # Uneven weights make the rows count as fewer.

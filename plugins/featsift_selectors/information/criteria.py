@@ -76,10 +76,10 @@ class LeastRedundant(Summed):
         return -self.measures.redundancy(pick)
 
     def _criterion(self) -> Floats:
-        return self.relevance + self.total / len(self.picks)
+        return np.asarray(self.relevance + self.total / len(self.picks))
 
     def repeated(self) -> Floats:
-        return np.clip(-self.least / np.maximum(self.measures.entropy, 1e-12), 0, 1)
+        return np.asarray(np.clip(-self.least / np.maximum(self.measures.entropy, 1e-12), 0, 1))
 
 
 class MostJoint(Summed):

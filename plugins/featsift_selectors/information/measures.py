@@ -28,8 +28,8 @@ class Measures:
         tables, alone = self.tables, self.tables.partition(pick)
         split = alone.split_by(self.target)
         found = tables.change(alone, split) - (tables.of_partition(split) - tables.of_partition(alone))
-        return (found - self.chance.allowance(split, given=alone)) / tables.rows
+        return np.asarray((found - self.chance.allowance(split, given=alone)) / tables.rows)
 
     def _shared(self, partition: Partition) -> Floats:
         found = self.tables.against(partition) - self.tables.of_partition(partition) + self._spreads
-        return (found - self.chance.allowance(partition)) / self.tables.rows
+        return np.asarray((found - self.chance.allowance(partition)) / self.tables.rows)

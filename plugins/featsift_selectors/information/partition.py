@@ -19,8 +19,8 @@ class Partition:
             _, cells, sizes = np.unique(labels, return_inverse=True, return_counts=True)
             return cls(cells.astype(np.uint32), sizes)
         sizes = np.bincount(labels)
-        cells = labels if sizes.all() else (np.cumsum(sizes > 0) - 1).take(labels)
-        return cls(cells.astype(np.uint32), sizes[sizes > 0])
+        dense = labels if sizes.all() else (np.cumsum(sizes > 0) - 1).take(labels)
+        return cls(dense.astype(np.uint32), sizes[sizes > 0])
 
     def split_by(self, other: "Partition") -> "Partition":
         labels = self.cells * np.intp(len(other.sizes)) + other.cells

@@ -63,7 +63,7 @@ class Greedy(Informed):
             order, scores = np.array(criterion.picks, np.intp), criterion.relevance
             return Selection(order, scores, score_name=SCORE_NAME, step_scores=np.array(steps), reasons=reasons)
 
-        for _ in range(min(wanted - len(steps), np.count_nonzero(criterion.barred == 0))):
+        for _ in range(min(wanted - len(steps), int(np.count_nonzero(criterion.barred == 0)))):
             column, score = criterion.best()
             criterion.take(column)
             steps.append(score)

@@ -92,7 +92,7 @@ def _best_split(
         if attempt >= tries and best_column >= 0:
             break
         state = state * MULTIPLIER + INCREMENT
-        column = np.int64(state >> np.uint64(33)) * len(levels) >> 31
+        column = int(np.int64(state >> np.uint64(33))) * len(levels) >> 31
         for at in range(np.uint64(start), np.uint64(stop)):
             code = codes[column, rows[at]]
             tallies[code, slots[at]] += amounts[at]

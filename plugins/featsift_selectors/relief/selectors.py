@@ -57,7 +57,7 @@ class ReliefF(Relief[ReliefFParams]):
         from featsift_selectors.kernels.neighbours import pull_nearest
 
         members = np.argsort(classes, kind="stable").astype(np.uint32)
-        by_class = members, np.cumsum([0, *np.bincount(classes)]), np.bincount(classes, weights)
+        by_class = members, np.cumsum([0, *np.bincount(classes)]), np.bincount(classes, weights).astype(np.float64)
         count, share_ties = min(params.neighbors, len(classes)), params.ties == "share"
         return lambda distances, first: pull_nearest(distances, first, classes, weights, by_class, count, share_ties)
 

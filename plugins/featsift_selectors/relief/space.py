@@ -1,6 +1,7 @@
 """The rows as points: numbers scaled by their range, categories that differ by 0 or 1, and Manhattan distance."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import TypeAlias
 
 import numpy as np
@@ -31,15 +32,14 @@ class Space:
         height = min(self.padded, _round_up(1 + PANEL_CELLS // self.padded, TILE))
         room, sums = np.empty((height, self.padded), np.float32), []
         for panel in blocks(self.padded, height):
-            context.report(panel.start / self.rows, "comparing rows")
-            sums.append(self._score_panel(panel.start, room[: panel.stop - panel.start], pull))
+            sums.append(self._score_panel(panel.start, room[: panel.stop - panel.start], pull, context))
         numbers, categories = np.split(np.add.reduce(sums), [self.slabs[:, 0].size])
         scores = np.empty(len(self.is_category))
         for found, columns in (numbers, ~self.is_category), (categories, self.is_category):
             scores[columns] = found[: np.count_nonzero(columns)]
         return scores
 
-    def _score_panel(self, first: int, panel: Floats, pull: Pull) -> Floats:
+    def _score_panel(self, first: int, panel: Floats, pull: Pull, context: Context) -> Floats:
         strips = blocks(len(panel), min(STRIP_ROWS, _round_up(1 + len(panel) // 6, TILE)))
         # A pair of the panel's own rows is measured and weighed once, by the strip of the earlier row.
         square = panel[:, first : first + len(panel)]
@@ -48,6 +48,7 @@ class Space:
             return [rows for rows in (slice(0, first), slice(first + strip.start, self.padded)) if rows.stop]
 
         def measure(strip: slice) -> None:
+            context.report((first + strip.start) / self.padded, "comparing rows")
             for rows in partners(strip):
                 sums = np.zeros(panel[strip, rows].shape, np.int64)
                 kernels.add_differences(self.slabs, self.totals, first + strip.start, rows.start, sums)
@@ -62,14 +63,13 @@ class Space:
         def weigh(strip: slice) -> Floats:
             square[strip, strip.stop :] += square[strip.stop :, strip].T
             square[strip, strip] = np.triu(square[strip, strip] + square[strip, strip].T)
-            return np.add.reduce(
-                [self._weigh(panel[strip, rows], first + strip.start, rows.start) for rows in partners(strip)]
-            )
+            parts = [self._weigh(panel[strip, rows], first + strip.start, rows.start) for rows in partners(strip)]
+            return reduce(np.add, parts)
 
         in_parallel(measure, strips)
         panel[:, self.rows :] = panel[self.rows - first :] = 0
         in_parallel(find_pulls, blocks(len(panel), STRIP_ROWS))
-        return np.add.reduce(in_parallel(weigh, strips))
+        return reduce(np.add, in_parallel(weigh, strips))
 
     def _weigh(self, pulls: Floats, first: int, start: int) -> Floats:
         """For each padded column, numbers first, Σ pull · difference between the rows from `first` and from `start`."""
