@@ -1,5 +1,6 @@
 """`auto`: race the selectors on this table, and take the winner's picks."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -19,6 +20,7 @@ FOR_SMALL_TABLES, SMALL_COLUMNS, SMALL_ROWS = ["stepwise", "ga", "anova"], 16, 5
 EFFORT: dict[str, dict[str, Any]] = {"ga": {"rows": 600, "population": 12, "generations": 25, "patience": 8}}
 RANKING_DEPTH = 70
 FINAL_ROWS = 100_000
+MOST_TARGETS = 16  # most selectors take targets one by one
 
 
 def _split(given: Any) -> Any:
@@ -50,7 +52,7 @@ class Auto(Selector[Params]):
         # The registry imports this module, and these import the registry.
         from featsift_engine.context import RunContext
         from featsift_engine.evaluation.contest import compete
-        from featsift_engine.evaluation.course import lay_out
+        from featsift_engine.evaluation.course import lay_out, most_varied
         from featsift_engine.evaluation.records import JudgedSelection
 
         assert isinstance(context, RunContext)
@@ -58,10 +60,14 @@ class Auto(Selector[Params]):
         names = FOR_SMALL_TABLES if small and params.candidates == CANDIDATES else dict.fromkeys(params.candidates)
         contestants = [_contestant(name, params, context) for name in names]
         rows = params.rows or int(np.clip(problem.row_count // 20, 5000, 12_000))
+        notes = []
+        if len(problem.targets) > MOST_TARGETS:
+            notes.append(f"auto used the {MOST_TARGETS} most varied of the {len(problem.targets)} targets.")
+            problem = replace(problem, targets=most_varied(problem.targets, MOST_TARGETS))
         course = lay_out(problem, context, rows, params.folds)
         final = problem.sample(context.part("sample").rng, max(FINAL_ROWS, rows))
         selection, findings = compete(final, course, contestants, context, knockout=True)
-        return JudgedSelection(**vars(selection), findings=findings)
+        return JudgedSelection(**vars(replace(selection, notes=[*selection.notes, *notes])), findings=findings)
 
 
 def _contestant(name: str, params: Params, context: "RunContext") -> "Contestant":

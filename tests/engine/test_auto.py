@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from featsift_engine.auto import Auto
 from featsift_engine.run import run
 from featsift_engine.settings import Settings
-from featsift_sdk import Selection, Selector, Stopped
+from featsift_sdk import Selection, Selector, Stopped, Target
 from featsift_sdk.testing import check_selector
 from featsift_sdk.testing.trial import Interrupter
 from tests.fixtures.problems import make_problem, make_table, run_on
@@ -125,6 +125,14 @@ def test_a_cancelled_run_keeps_the_leaders_picks():
 def test_weights_leave_it_the_candidates_that_take_them():
     answered = answer_for(replace(planted(k=3), weights=np.linspace(1, 2, 300)))
     assert sorted(answered.selection.selected) == [0, 1, 2]
+
+
+def test_of_very_many_targets_it_takes_the_most_varied_and_says_so():
+    problem = planted(rows=100, k=1)
+    rare, even = (Target("t", (problem.values[:, at] > cut).astype(int), (0, 1)) for at, cut in [(4, 1.5), (7, 0)])
+    selection = answer_for(replace(problem, targets=(rare,) * 30 + (even,) * 16), params=QUICK).selection
+    assert selection.selected.tolist() == [7]
+    assert "16 most varied of the 46 targets" in selection.notes[-1]
 
 
 @pytest.mark.parametrize("rows", [4, 10])

@@ -4,9 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from featsift_engine.evaluation.bootstrap import Draws
+from featsift_engine.context import RunContext
+from featsift_engine.evaluation.bootstrap import Bootstrap, Draws
+from featsift_engine.evaluation.course import lay_out
 from featsift_engine.evaluation.scores import SCORES
 from featsift_engine.evaluation.stability import stability
+from tests.fixtures.races import noise
 
 
 def one_against_the_rest(truth, row, weights):
@@ -42,6 +45,21 @@ def test_each_score_is_scikit_learns(name, seed):
 )
 def test_stability_is_nogueiras(picks, expected):
     assert stability([np.array(each, int) for each in picks], 3) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("lead", "winner"), [(0.03, 0), (0.05, 1)])
+def test_a_rival_must_beat_the_favourite_by_two_standard_errors(lead, winner):
+    whole = np.array([0.8, 0.8 + lead])
+    spread = whole + np.array([[0, -0.02], [0, 0.02]])
+    assert Draws(whole, spread, spread, to_beat=np.array([0, 0])).choice(np.ones(2)) == winner
+
+
+def test_choosing_among_many_guessers_earns_no_score(rng):
+    course = lay_out(noise(rows=200, columns=2), RunContext())
+    guesses = rng.integers(2, size=(2000, 1, 200, 1)).astype(float)
+    draws = Bootstrap(course, range(5), rng).draws(list(guesses))
+    assert draws.whole.max() > 0.6
+    assert draws.estimate(np.ones(2000)).score == pytest.approx(0.5, abs=0.04)
 
 
 def test_the_rule_takes_the_best_of_the_smallest_size_within_one_standard_error():

@@ -79,7 +79,7 @@ def grow(
                     on_right += (whole[slot] - left[slot]) * (whole[slot] - left[slot])
                 gain = on_left / (left_weight + 1e-12) + on_right / (weight - left_weight + 1e-12)
                 if gain > best:
-                    best, best_column, best_cut = gain, column, cut
+                    best, best_column, best_cut = gain, int(column), cut
                 tried += 1
                 if tried == tries:
                     break

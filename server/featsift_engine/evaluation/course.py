@@ -106,7 +106,7 @@ def lay_out(problem: Problem, context: RunContext, most_rows: int = MOST_ROWS, f
     weights = np.ones(sample.row_count) if sample.weights is None else sample.weights
     if not (first := sample.targets[0]).is_numeric:  # a sample favours small classes; the score must not
         weights = weights * problem.targets[0].class_sizes[first.values] / first.class_sizes[first.values]
-    judged = sorted(sample.targets, key=_commonest_share)[:MOST_TARGETS] if len(sample.targets) > 1 else sample.targets
+    judged = most_varied(sample.targets, MOST_TARGETS)
     folds = sample.folds(rng, fold_count)
     words = [folds.description]
     if sample.row_count < problem.row_count:
@@ -118,8 +118,11 @@ def lay_out(problem: Problem, context: RunContext, most_rows: int = MOST_ROWS, f
     return Course(replace(sample, cache={}), folds, judged, scores, weights, column_keys, context.path)
 
 
-def _commonest_share(target: Target) -> float:
-    return float(np.unique(target.values, return_counts=True)[1].max() / len(target.values))
+def most_varied(targets: tuple[Target, ...], count: int) -> tuple[Target, ...]:
+    """Those whose commonest value is rarest."""
+    if len(targets) <= count:
+        return targets
+    return tuple(sorted(targets, key=lambda target: np.unique(target.values, return_counts=True)[1].max())[:count])
 
 
 def _class_scores(predictor: Predictor, rows: Floats, score: Score, model: str) -> Floats:
