@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -18,7 +19,7 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def rows_by_period(table: pa.Table, name: str) -> dict[str, Ints]:
-    """In order of date or number; text labels in order of first appearance."""
+    """In order of date or number; other labels in order of first appearance."""
     kind = kind_of(table[name].type)
     ordered = kind in (Kind.NUMBER, Kind.TIME)
     codes, values = codes_of_numbers(as_numbers(table[name])) if ordered else as_codes(table[name])
@@ -29,7 +30,17 @@ def rows_by_period(table: pa.Table, name: str) -> dict[str, Ints]:
         raise Refusal("TOO_MANY_PERIODS", message)
     rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes.astype(np.intp)))[:-1])
     labelled = list(zip(map(_date_text if kind is Kind.TIME else label_text, values), rows, strict=True))
-    return dict(labelled if ordered else sorted(labelled, key=lambda pair: pair[1][0]))
+    if not ordered:
+        labelled.sort(key=lambda pair: pair[1][0])
+        if len({type(_moment(label)) for label, _ in labelled}) == 1:  # dates or numbers that were read as text
+            labelled.sort(key=lambda pair: _moment(pair[0]) or 0)
+    return dict(labelled)
+
+
+def is_earlier(label: str, other: str) -> bool:
+    """Only two dates, or two whole numbers, have an order."""
+    first, second = _moment(label), _moment(other)
+    return first is not None and type(first) is type(second) and bool(first < second)
 
 
 def take(table: pa.Table, rows: Ints) -> pa.Table:
@@ -50,6 +61,13 @@ def fingerprint(table: pa.Table, ignored: Sequence[str]) -> str:
         digest.update(json.dumps([name, *map(label_text, labels)]).encode())
         digest.update(np.where(np.isnan(values), np.nan, values + 0.0).tobytes())
     return digest.hexdigest()[:32]
+
+
+def _moment(label: str) -> Any:
+    """A date that starts with its year and month, as a tuple, or a whole number; for any other label, None."""
+    if re.fullmatch(r"\d{4}-\d\d?(-\d\d?([ T][\d:]+)?)?", label):
+        return tuple(map(int, re.findall(r"\d+", label)))
+    return int(label) if re.fullmatch(r"-?\d{1,18}", label) else None
 
 
 def _date_text(seconds: float) -> str:

@@ -12,7 +12,7 @@ from featsift_engine.context import RunContext
 from featsift_engine.features import Feature, Status, describe_all
 from featsift_engine.monitor import Monitor
 from featsift_engine.outcome import Change, Outcome, Period, Result
-from featsift_engine.periods import fingerprint, rows_by_period, take
+from featsift_engine.periods import fingerprint, is_earlier, rows_by_period, take
 from featsift_engine.prepare import Prepared, prepare_arrow
 from featsift_engine.run import column_kinds, run_prepared, start
 from featsift_engine.settings import Settings
@@ -65,6 +65,9 @@ class Series:
         if stored := self._stored(label, mark):
             self.repeated.append(stored.label)
             return _unchanged(table, self.settings, stored, "the series has this period already")
+        if is_earlier(label, last := self.last.label):
+            message = f'the period "{label}" is earlier than "{last}", the series\' last'
+            raise Refusal("PERIOD_OUT_OF_ORDER", f"{message}; --undo the later ones, or label it with a later date")
         period = Period(label or self._next_label(), mark, self.last.selected, self.last.carry, self.last.details)
         try:
             prepared = self._prepare(table)
@@ -87,6 +90,8 @@ class Series:
         )
         if outcome.result is None:
             return outcome
+        if len(self.settings.targets) == 1:  # so that no later period is taken for another task
+            self.settings = replace(self.settings, task=outcome.result.task)
         self._append(self._next(replace(period, previous_picks_score=score), outcome, outcome.result))
         return replace(outcome, result=replace(outcome.result, period=period.label))
 

@@ -15,7 +15,9 @@ class Lane:
     def __init__(self, name: str, width: int) -> None:
         self._threads = ThreadPoolExecutor(width, f"featsift-{name}")
 
-    async def __call__(self, work: Callable[..., Value], *arguments: Any) -> Value:
+    async def __call__(
+        self, work: Callable[..., Value], *arguments: Any, on_cancel: Callable[[], None] = lambda: None
+    ) -> Value:
         """A cancelled call still waits for work that has begun, so that its clean-up comes after it."""
         future = self._threads.submit(work, *arguments)
         waiting = asyncio.wrap_future(future)
@@ -23,6 +25,7 @@ class Lane:
             return await asyncio.shield(waiting)
         except asyncio.CancelledError:
             if not future.cancel():
+                on_cancel()
                 with suppress(Exception):
                     await waiting
             raise

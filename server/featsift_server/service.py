@@ -25,9 +25,8 @@ class Service:
         self.owner = Owner(config.embedded, config.lease_seconds, config.most_queued)
         self.errands = Errands(self.database, pool)
         self.reading, self.writing = Lane("read", 4), Lane("write", 4)
-        self.checking = Lane("check", 1)  # a worker process each
+        self.checking, self.predicting = Lane("check", 1), Lane("predict", config.workers)  # a worker to a thread
         self.parsing, self.streaming = Lane("parse", 2), Lane("stream", 8)
-        self.predicting = asyncio.Semaphore(config.workers)  # likewise
         self.feeds = Feeds(self.database, self.reading)
         self.dispatcher = Dispatcher(config, self.errands, self.owner, self.feeds)
         self._tasks: list[asyncio.Task[None]] = []
@@ -40,7 +39,7 @@ class Service:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        for lane in (self.reading, self.writing, self.checking, self.parsing, self.streaming):
+        for lane in (self.reading, self.writing, self.checking, self.predicting, self.parsing, self.streaming):
             lane.close()
         self.database.close()
 

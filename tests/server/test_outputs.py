@@ -9,7 +9,7 @@ import pytest
 from featsift.errors import InputError
 from featsift_api.v1 import output_pb2 as api
 from featsift_api.v1.output_pb2_grpc import OutputServiceStub
-from tests.fixtures.calls import call, connect
+from tests.fixtures.calls import call, connect, refusal
 
 
 @pytest.fixture(scope="module")
@@ -100,3 +100,9 @@ def test_export_names_the_columns_and_classes_or_says_why_it_cannot(client, code
     assert exported["classes"] == sorted(pd.read_csv(wine_csv)["class"].unique())
     with pytest.raises(InputError, match="cannot be exported"):
         client.export(coded_run)
+
+
+def test_a_run_that_selected_nothing_has_no_rows_to_give(server, client, rng):
+    run = client.select(pd.DataFrame({"x": rng.random(200), "y": np.arange(200) % 2}), "y", selector="anova")
+    request = api.TransformRequest(run=run.id, rows={"columns": [{"name": "x", "numbers": [0.5]}]})
+    assert "selected no columns" in refusal(server, OutputServiceStub, "Transform", request).details()

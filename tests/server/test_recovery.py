@@ -8,17 +8,7 @@ import pytest
 from benchmarks.serving import FEATSIFT
 from featsift.errors import FeatsiftError
 from featsift_api.v1 import run_pb2
-from tests.fixtures.calls import connect, eventually, start_unruly, until_waiting
-
-
-def have_ended(processes):
-    def has_ended(process):
-        try:
-            return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    return all(map(has_ended, processes))
+from tests.fixtures.calls import connect, eventually, have_ended, start_unruly, until_waiting
 
 
 @pytest.mark.parametrize("how", ["kill", "stop"])
@@ -33,7 +23,7 @@ def test_a_run_goes_on_from_its_checkpoint_when_a_server_is_back(
         watching, events = client.watch(run), []
         while not events or events[-1].progress.phase != "waiting":
             events.append(next(watching))
-        workers = psutil.Process(server.pid).children()
+        workers = [each.pid for each in psutil.Process(server.pid).children()]
         getattr(server, how)()
         eventually(lambda: have_ended(workers))
         (tmp_path / "go").touch()

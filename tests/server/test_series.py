@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from featsift.errors import FeatsiftError, InputError, NotFoundError
+from featsift_api.v1.settings_pb2 import TASK_REGRESSION
 from tests.fixtures.calls import connect, until_waiting
 
 
@@ -111,3 +112,53 @@ def test_runs_on_one_series_take_turns_and_only_success_adds_a_period(client, na
     with pytest.raises(FeatsiftError):
         client.wait(second)
     assert [each.run_id for each in client.periods(name)] == [first.id, third.id]
+
+
+def test_a_period_that_is_older_than_the_last_is_refused(client, name):
+    months = [period(seed, a=3, b=0).assign(month=month) for seed, month in enumerate((3, 2))]
+    client.select(months[0], "class", series=name, period_column="month", selector="anova", k=1)
+    with pytest.raises(InputError, match='"2" is earlier than "3"'):
+        client.select(months[1], series=name)
+    client.select(period(3, a=3, b=0), series=name, period="2026-03")
+    with pytest.raises(InputError, match='"2026-02-15" is earlier than "2026-03"'):
+        client.select(period(4, a=3, b=0), series=name, period="2026-02-15")
+    assert [label for label, _ in history(client, name)] == ["3", "2026-03"]
+
+
+def test_a_replay_orders_dates_that_were_read_as_text(client, name):
+    table = pd.concat([period(seed, a=3).assign(month=month) for seed, month in enumerate(("2026-10", "2026-09"))])
+    reading = {"kinds": {"month": "category"}}
+    client.select(table, "class", series=name, period_column="month", selector="anova", k=1, reading=reading)
+    assert [label for label, _ in history(client, name)] == ["2026-09", "2026-10"]
+
+
+def test_a_replay_keeps_the_task_of_its_first_period(client, name, rng):
+    first = pd.DataFrame({"x": rng.random(200), "class": rng.random(200), "month": 1})
+    last = pd.DataFrame({"x": rng.random(200), "class": np.arange(200) % 2.0, "month": 2})
+    run = client.select(pd.concat([first, last]), "class", series=name, period_column="month", selector="anova", k=1)
+    assert run.result.task == client.series(name).settings.task == TASK_REGRESSION
+    assert client.predict(run, last)["prediction"].nunique() > 2
+
+
+def test_a_stored_dataset_with_other_kinds_than_its_series_is_refused(client, name, tmp_path):
+    for seed, codes in enumerate((["7", "8", "A"], ["7", "8", "9"])):
+        period(seed, a=1).assign(code=codes * 100).to_csv(tmp_path / f"{seed}.csv", index=False)
+    client.select(tmp_path / "0.csv", "class", series=name, selector="anova", k=1)
+    with pytest.raises(InputError, match='"code" as category, but this dataset has it as number'):
+        client.select(f"@{client.upload(tmp_path / '1.csv').id}", series=name)
+    client.select(tmp_path / "1.csv", series=name)
+    assert client.select(tmp_path / "1.csv", series=name, period="on purpose", reading={"kinds": {"code": "number"}})
+
+
+def test_a_run_drops_its_checkpoints_when_its_series_has_changed(client, name, tmp_path):
+    table = pd.concat([period(month, a=1, b=1, c=1, d=1).assign(month=month) for month in (5, 6)])
+    waits = {"steps": 4, "until": str(tmp_path / "go")}
+    client.select(period(1, a=1, b=1, c=1), "class", series=name, selector="unruly")
+    run = client.start(table, series=name, period_column="month", params=waits)
+    until_waiting(client, run)
+    client.cancel(run)
+    client.undo(name)
+    (tmp_path / "go").touch()
+    client.resume(run)
+    steps = [x for event in client.watch(run) for curve in event.curves if curve.scope == "period 2" for x in curve.x]
+    assert steps == [0, 1, 0, 1, 2, 3], "the second period is now other rows, so it starts again"

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from typing import IO
 
 import pyarrow as pa
 
 from featsift_server.chunks import open_stream
-from featsift_server.errors import Conflict, Invalid
+from featsift_server.errors import Conflict, Exhausted, Invalid
 from featsift_server.records import Record
 from featsift_server.runs.errands import Errands
 from featsift_server.storage import datasets, runs
@@ -23,13 +24,16 @@ def transform(errands: Errands, run_id: str, dataset: str, rows: pa.RecordBatch 
     _require(run, names)
     place = {name: index for index, name in enumerate(names)}
     wanted = [place[name] for name in (*selected, *run["settings"]["targets"]) if name in place]
+    if not wanted:
+        raise Conflict("NOTHING_SELECTED", f"run {run['id']} selected no columns, and the table has no target")
     for batch in batches:
         yield batch.select(wanted)
 
 
 def predict(
-    errands: Errands, run_id: str, dataset: str, rows: pa.RecordBatch | None, with_scores: bool
-) -> Generator[pa.RecordBatch]:
+    errands: Errands, run_id: str, dataset: str, rows: pa.RecordBatch | None, with_scores: bool, file: IO[bytes]
+) -> None:
+    """Write them all to `file` as an Arrow stream, so that no worker waits for a slow reader."""
     run = _with_result(errands, run_id)
     if rows is None:
         stored = datasets.find(errands.database, dataset or run["dataset_id"])
@@ -37,11 +41,15 @@ def predict(
     else:
         source, names = rows.schema.serialize().to_pybytes() + rows.serialize().to_pybytes(), rows.schema.names
     _require(run, names)
-    with closing(
-        errands.stream("predict", record=_record(errands, run), rows=source, with_scores=with_scores)
-    ) as parts:
-        for part in filter(None, parts):
-            yield from pa.ipc.open_stream(part)
+    parts = errands.stream("predict", record=_record(errands, run), rows=source, with_scores=with_scores)
+    try:
+        with closing(parts):
+            for part in filter(None, parts):
+                file.write(part)
+        file.seek(0)
+    except OSError as error:
+        message = f"the server cannot write the predictions to its disk: {error.strerror}; free some space"
+        raise Exhausted("DISK_FULL", message) from None
 
 
 def export(errands: Errands, run_id: str) -> bytes:
@@ -66,6 +74,7 @@ def _require(run: Record, names: Sequence[str]) -> None:
 
 
 def _record(errands: Errands, run: Record) -> str:
-    return json.dumps(
-        [errands.dataset_of(run), run["settings"], run["result"]["selected"], run["result"].get("period")]
-    )
+    result, settings = run["result"], run["settings"]
+    if len(settings["targets"]) == 1 and result.get("task"):  # a replay's last period may look like another task
+        settings = settings | {"task": result["task"]}
+    return json.dumps([errands.dataset_of(run), settings, result["selected"], result.get("period")])

@@ -1,12 +1,16 @@
 """OutputService."""
 
-from collections.abc import AsyncIterator, Generator, Iterable
+import threading
+from collections.abc import AsyncIterator, Callable, Generator, Iterable
 from contextlib import aclosing, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from tempfile import SpooledTemporaryFile
+from typing import Any
 
 import pyarrow as pa
 
 from featsift_api.v1 import output_pb2 as api
+from featsift_server.chunks import open_stream
 from featsift_server.errors import Invalid
 from featsift_server.outputs import files, tables
 from featsift_server.records import Record
@@ -25,15 +29,17 @@ class Outputs:
                 yield api.TransformResponse(**part)
 
     async def Predict(self, request: api.PredictRequest, _: object) -> AsyncIterator[api.PredictResponse]:
-        service = self.service
-        batches = tables.predict(service.errands, request.run, request.dataset, _inline(request), request.scores)
-        async with service.predicting, aclosing(service.streaming.each(_table_parts(batches, request.format))) as parts:
-            async for part in parts:
-                yield api.PredictResponse(**part)
+        with SpooledTemporaryFile(8 * MESSAGE_BYTES, dir=str(self.service.config.home)) as file:
+            await self._on_a_worker(
+                tables.predict, request.run, request.dataset, _inline(request), request.scores, file
+            )
+            batches = (batch for batch in open_stream(iter(lambda: file.read(MESSAGE_BYTES), b"")))
+            async with aclosing(self.service.streaming.each(_table_parts(batches, request.format))) as parts:
+                async for part in parts:
+                    yield api.PredictResponse(**part)
 
     async def ExportModel(self, request: api.ExportModelRequest, _: object) -> AsyncIterator[api.ExportModelResponse]:
-        async with self.service.predicting:
-            exported = await self.service.streaming(tables.export, self.service.errands, request.run)
+        exported = await self._on_a_worker(tables.export, request.run)
         for part in _file_parts([exported]):
             yield api.ExportModelResponse(**part)
 
@@ -42,6 +48,12 @@ class Outputs:
     ) -> AsyncIterator[api.RenderReportResponse]:
         for part in _file_parts([await self.service.streaming(self._report, request.run)]):
             yield api.RenderReportResponse(**part)
+
+    async def _on_a_worker(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        """A model may never finish its fit, so the worker is killed if the client leaves."""
+        left = threading.Event()
+        errands = replace(self.service.errands, is_given_up=left.is_set)
+        return await self.service.predicting(work, errands, *arguments, on_cancel=left.set)
 
     def _report(self, run_id: str) -> bytes:
         from featsift_server.report import render_report  # it loads a plotting library

@@ -12,5 +12,5 @@ class Selectors:
     service: Service
 
     async def ListSelectors(self, request: api.ListSelectorsRequest, _: object) -> api.ListSelectorsResponse:
-        found = await self.service.checking(lambda: self.service.errands.ask("catalogue", name=request.name))
+        found = await self.service.checking(lambda: self.service.errands.ask_promptly("catalogue", name=request.name))
         return to_message(api.ListSelectorsResponse, found)

@@ -16,6 +16,7 @@ from featsift_server.storage.endings import ON_REQUEST
 
 log = logging.getLogger(__name__)
 RETRY_SECONDS = 0.5
+SILENT_SECONDS = 60  # that a plugin may go without reporting, once its time limit has passed
 
 
 class Halt(Enum):
@@ -25,6 +26,7 @@ class Halt(Enum):
     SHUTDOWN = ("its server stopped", 2.0)
     MAKE_WAY = ("it made way for a quick run", 2.0)
     MEMORY = ("it used more memory than a worker may (serve --worker-memory)", 0.0)
+    OVERTIME = ("it reached its time limit, and its selector did not stop", 0.0)
     LEASE_LOST = ("it passed to another server", 0.0)
 
 
@@ -35,9 +37,17 @@ class Attempt:
         self._errands, self._changed = errands, changed
         self._job = 0
         self._halt: Halt | None = None
-        self._kill_at = 0.0
+        self._kill_at, self._heard_at = 0.0, self.started
+        self._may_wait = not claim["pinned"]  # for the database
+
+    @property
+    def is_overdue(self) -> bool:
+        """The engine applies the time limit when a plugin reports, which some never do."""
+        limit = self.claim["settings"]["time_limit_seconds"]
+        return bool(limit and time.monotonic() > max(self.started + limit, self._heard_at) + SILENT_SECONDS)
 
     def halt(self, why: Halt) -> None:
+        self._may_wait &= why is not Halt.SHUTDOWN
         if self._halt is None:
             self._halt, self._kill_at = why, time.monotonic() + why.value[1]
         self.enforce()
@@ -72,20 +82,22 @@ class Attempt:
     def _select(self) -> None:
         errands, claim = self._errands, self.claim
         state, last = series.state_for(errands.database, claim) if claim["series"] else (None, None)
+        follows = last["key"] if last else None
         job = {"dataset": errands.dataset_of(claim), "settings": claim["settings"], "series": state}
-        saved = attempts.saved(errands.database, claim)
+        saved = attempts.saved(errands.database, claim, follows)
         with errands.pool.borrow() as worker:
             self._job, self.worker = worker.job + 1, worker
             try:
                 for part in worker.do("select", errands.chunks, saved=saved, **job):
                     if worker.is_busy:
-                        self._store(attempts.advance, *part)
+                        self._store(attempts.advance, *part, follows)
+                        self._heard_at = time.monotonic()
             finally:
                 self.worker = None
         if not part["stopped"]:
             outcome = series.with_settings(part, claim, last) if claim["series"] else part
             why = "it reached its time limit" if part["out_of_time"] else ""
-            self._store(attempts.finish, State.SUCCEEDED, why, outcome, last and last["key"])
+            self._store(attempts.finish, State.SUCCEEDED, why, outcome, follows)
         elif self._halt and (ending := self._ending()) != State.QUEUED and part["result"]:
             self._store(attempts.finish, ending, self._halt.value[0], part, None)
         else:
@@ -103,7 +115,9 @@ class Attempt:
     def _ending(self) -> State:
         if self._halt is Halt.CANCEL:
             return State.CANCELLED
-        return State.INTERRUPTED if self._halt is Halt.SHUTDOWN and self.claim["pinned"] else State.QUEUED
+        if self._halt is Halt.OVERTIME or (self._halt is Halt.SHUTDOWN and self.claim["pinned"]):
+            return State.INTERRUPTED
+        return State.QUEUED
 
     def _store(self, write: Callable[..., None], *arguments: Any, **changes: Any) -> None:
         """It waits out a database that is restarting, so that the worker's work is not lost."""
@@ -116,6 +130,6 @@ class Attempt:
                     raise
                 return None
             except Unavailable:
-                if self._halt is Halt.SHUTDOWN or self.claim["pinned"]:
+                if not self._may_wait:
                     raise
                 time.sleep(RETRY_SECONDS)

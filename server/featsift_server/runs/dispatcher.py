@@ -121,6 +121,8 @@ class Dispatcher:
             attempt.enforce()
             if self._uses_too_much_memory(attempt):
                 attempt.halt(Halt.MEMORY)
+            if attempt.is_overdue:
+                attempt.halt(Halt.OVERTIME)
         if time.monotonic() - self._renewed > self._owner.lease_seconds / RENEWALS_A_LEASE:
             queue.renew(self._database, self._owner, [attempt.claim["key"] for attempt in attempts])
             self._renewed = time.monotonic()

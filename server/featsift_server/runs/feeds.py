@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from featsift_server.errors import NotFound, RequestError
+from featsift_server.errors import Invalid, NotFound, RequestError
 from featsift_server.lanes import Lane
 from featsift_server.records import UNFINISHED, Record
 from featsift_server.storage import events, runs
@@ -48,6 +48,8 @@ class Feeds:
         """A run's events until it has ended; the last one has the key `run`. A slow reader holds up only itself."""
         if run["state"] not in UNFINISHED and after >= run["last_sequence"]:
             return
+        if after > run["last_sequence"]:
+            raise Invalid("NO_SUCH_EVENT", f"run {run['id']} has no event {after} to watch from")
         feed = self._feeds.setdefault(run["key"], Feed(run["last_sequence"]))
         feed.watchers += 1
         self._wake.set()

@@ -38,7 +38,7 @@ class Worker:
         self._streams = cast(tuple[IO[bytes], IO[bytes]], (self.process.stdout, self.process.stdin))
         self._pipe = Pipe(*self._streams)
         self.job = 0
-        self.is_busy = False
+        self.is_busy = self.is_killed = False
 
     def do(self, name: str, datasets: Callable[[str], Iterable[bytes]], /, **arguments: Any) -> Iterator[Any]:
         """The parts of a job's answer, and last what the job returned. `datasets` feeds it the tables it asks for."""
@@ -71,7 +71,8 @@ class Worker:
 
     def kill(self) -> None:
         """With whatever processes a plugin started."""
-        if sys.platform != "win32" and self.process.returncode is None:
+        self.is_killed = True
+        if sys.platform != "win32":
             with suppress(OSError):
                 os.killpg(self.process.pid, signal.SIGKILL)
         self.process.kill()
@@ -116,7 +117,7 @@ class Pool:
             yield worker
         finally:
             with self._lock:
-                if is_reusable := worker in self._lent and not worker.is_busy:
+                if is_reusable := not (worker.is_busy or worker.is_killed):
                     self._idle.append(worker)
                 self._lent.discard(worker)
             if not is_reusable:

@@ -21,7 +21,8 @@ def checked(errands: Errands, dataset_name: str, asked: Record, request_id: str)
         asked = series.with_inherited(errands.database, asked, list(columns))
     _refuse_ambiguous_target(dataset, asked.get("targets", ()))
     settings = {name: value for name, value in asked.items() if name != series.DORMANT}
-    answer: Record = errands.ask("check", asked=settings, names=list(columns), where=dataset["name"] or dataset["id"])
+    where = dataset["name"] or dataset["id"]
+    answer: Record = errands.ask_promptly("check", asked=settings, names=list(columns), where=where)
     _refuse_ambiguous_target(dataset, answer["settings"]["targets"])
     for name in filter(None, (answer["settings"]["time"], answer["settings"]["period_column"])):
         if doubt := columns[name]["doubt"]:

@@ -3,10 +3,11 @@
 import json
 from collections.abc import Sequence
 
+from featsift_engine.kinds import Kind
 from featsift_engine.names import match_columns
 from featsift_server.errors import Conflict
 from featsift_server.records import Record, State
-from featsift_server.storage import runs, series
+from featsift_server.storage import datasets, runs, series
 from featsift_server.storage.database import Database
 
 OF_THE_TABLE = ("targets", "task", "keep", "exclude", "weight", "group", "time")
@@ -33,8 +34,9 @@ def with_inherited(database: Database, asked: Record, names: Sequence[str]) -> R
     if "period" in asked or inherited.get("period_column") not in names:
         inherited.pop("period_column", None)
     excluded = [*before.get("exclude", ()), *before.get(DORMANT, ())] if "exclude" not in asked else []
-    inherited["exclude"] = [wanted for wanted in excluded if match_columns(wanted, names)]
-    inherited[DORMANT] = [wanted for wanted in excluded if wanted not in inherited["exclude"]]
+    inherited["exclude"], inherited[DORMANT], known = [], [], set(names)
+    for wanted in excluded:
+        inherited["exclude" if wanted in known or match_columns(wanted, names) else DORMANT].append(wanted)
     return inherited | asked
 
 
@@ -43,6 +45,7 @@ def state_for(database: Database, run: Record) -> tuple[Record, Record | None]:
     periods = series.periods_of(database, run["series"])
     history = [{name: period[name] for name in ("label", "fingerprint", "selected")} for period in periods]
     if periods:
+        _refuse_other_kinds(database, run, periods[-1]["dataset_id"])
         history[-1] |= {"carry": series.sensitivities(database, periods[-1]), "details": periods[-1]["details"]}
         return {"history": history, "approved": []}, periods[-1]
     origin = run["settings"]["from_run"]
@@ -62,6 +65,23 @@ def with_settings(outcome: Record, run: Record, last: Record | None) -> Record:
         ]
         periods[0]["remark"] = "; ".join(filter(None, [*changes, periods[0]["remark"]]))
     return outcome | {"periods": periods}
+
+
+def _refuse_other_kinds(database: Database, run: Record, earlier_id: str | None) -> None:
+    """A dataset that was read by itself may have taken the series' codes for numbers, or the reverse."""
+    if earlier_id is None:  # it has been deleted
+        return
+    dataset = datasets.find(database, run["dataset_id"])
+    before, now = _kinds(database, datasets.find(database, earlier_id)), _kinds(database, dataset)
+    for name, kind in now.items():
+        if {kind, before.get(name)} == {Kind.NUMBER, Kind.CATEGORY} and name not in dataset["reading"]["kinds"]:
+            message = f'the series has "{name}" as {before[name]}, but this dataset has it as {kind}'
+            raise Conflict("KIND_CHANGED", f"{message}; send its file with the series, or set --kind")
+
+
+def _kinds(database: Database, dataset: Record) -> dict[str, str]:
+    described = datasets.columns(database, dataset)
+    return {each["name"]: each["kind"] for each in described if each["missing_count"] < dataset["row_count"]}
 
 
 def _comparable(settings: Record) -> dict[str, str]:

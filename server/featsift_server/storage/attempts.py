@@ -6,12 +6,11 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select
 
-from featsift_server.records import Record, State, failure
+from featsift_server.records import Record, State, failure, unpacked
 from featsift_server.storage import endings, events, series
 from featsift_server.storage.database import Database, rows
 from featsift_server.storage.schema import checkpoints, features, runs
 
-FEATURES_AT_ONCE = 10_000
 MOST_LOST_WORKERS = 3
 
 
@@ -19,13 +18,19 @@ class LeaseLost(Exception):
     """The run has passed to another attempt, so this one must write nothing more."""
 
 
-def saved(database: Database, claim: Record) -> dict[str, bytes]:
-    query = select(checkpoints).where(checkpoints.c.run_key == claim["key"])
-    return {row["path"]: row["data"] for row in database.rows(query)} if claim["attempt"] > 1 else {}
+def saved(database: Database, claim: Record, follows: int | None = None) -> dict[str, bytes]:
+    """A checkpoint of a series' run holds only while the series ends on the period with key `follows`."""
+    prefix, path = _prefix(follows), checkpoints.c.path
+    query = select(checkpoints).where(checkpoints.c.run_key == claim["key"], path.startswith(prefix))
+    found = database.rows(query) if claim["attempt"] > 1 else []
+    return {row["path"].removeprefix(prefix): row["data"] for row in found}
 
 
-def advance(database: Database, claim: Record, body: Record | None, states: Mapping[str, bytes]) -> None:
+def advance(
+    database: Database, claim: Record, body: Record | None, states: Mapping[str, bytes], follows: int | None = None
+) -> None:
     """Progress and checkpoints commit together, so that a resumed run's curves go on where they stopped."""
+    states = {_prefix(follows) + path: data for path, data in states.items()}
     with _holding(database, claim) as (connection, run):
         if states:
             its = (checkpoints.c.run_key == run["key"]) & checkpoints.c.path.in_(states)
@@ -43,17 +48,16 @@ def advance(database: Database, claim: Record, body: Record | None, states: Mapp
 
 def finish(database: Database, claim: Record, state: State, why: str, outcome: Record, follows: int | None) -> None:
     """Store an outcome. Its periods commit with it, if the series' last period is still the one with key `follows`."""
-    described = outcome["features"]
-    last = max(0, len(described) - FEATURES_AT_ONCE)
-    for first in range(0, last, FEATURES_AT_ONCE):  # nobody reads them until the run has a result
+    (*earlier, last), count = outcome["features"], 0
+    for pack in earlier:  # nobody reads them until the run has a result
         with _holding(database, claim) as (connection, run):
-            _add_features(connection, run, described, first, min(first + FEATURES_AT_ONCE, last))
+            count = _add_features(connection, run, pack, count)
     with _holding(database, claim) as (connection, run):
         in_series = state == State.SUCCEEDED and run["series"]
         if in_series and not series.extend(connection, claim, outcome, follows):
             endings.leave(database, connection, run, State.QUEUED, "its series changed meanwhile, so it starts again")
             return
-        _add_features(connection, run, described, last, len(described))
+        _add_features(connection, run, last, count)
         changes = {"warnings": outcome["warnings"], "versions": outcome["versions"]}
         endings.end(database, connection, run, state, why, outcome["result"], **changes)
 
@@ -87,10 +91,15 @@ def _holding(database: Database, claim: Record) -> Iterator[tuple[Connection, Re
         yield connection, held[0]
 
 
-def _add_features(connection: Connection, run: Record, described: list[tuple[Any, ...]], first: int, stop: int) -> None:
-    """Each tuple has the table's columns from `name` on. Deleting first makes the write safe to repeat."""
-    connection.execute(delete(features).where(features.c.run_key == run["key"], features.c.position > first))
-    names = features.columns.keys()
-    new = [dict(zip(names, (run["key"], at + 1, *described[at]), strict=True)) for at in range(first, stop)]
+def _prefix(follows: int | None) -> str:
+    return f"{follows or 0}:"
+
+
+def _add_features(connection: Connection, run: Record, pack: bytes, count: int) -> int:
+    """Add them after the first `count`, and give the new count. Deleting first makes the write safe to repeat."""
+    connection.execute(delete(features).where(features.c.run_key == run["key"], features.c.position > count))
+    names, numbered = features.columns.keys(), enumerate(unpacked(pack), count + 1)
+    new = [dict(zip(names, (run["key"], position, *feature), strict=True)) for position, feature in numbered]
     if new:
         connection.execute(insert(features), new)
+    return count + len(new)

@@ -14,6 +14,7 @@ from featsift_server.errors import Exhausted, Invalid, RequestError, Unavailable
 from featsift_server.records import Record
 
 BUSY_SECONDS = 60
+SCRUB_SECONDS = 1
 POOL = {"pool_size": 8, "max_overflow": 8, "pool_timeout": BUSY_SECONDS, "hide_parameters": True}
 CLOCKS = {
     "sqlite": "((julianday('now') - 2440587.5) * 86400.0)",
@@ -51,9 +52,11 @@ class Database:
             yield connection
 
     def scrub(self) -> None:
-        """Empty SQLite's log, in which deleted rows would linger."""
+        """Empty SQLite's log, in which deleted rows would linger. No writer can work while it waits for readers."""
         if self.is_sqlite:
             with self._turn, plain_errors(), self.engine.connect() as connection:
+                connection.detach()  # so that no other work gets its short patience
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {SCRUB_SECONDS * 1000}")
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
@@ -99,6 +102,8 @@ def _parse(url: str) -> URL:
         if parsed.get_backend_name() == "sqlite" and parsed.database not in (None, "", ":memory:"):
             return parsed.set(drivername="sqlite")
         if parsed.get_backend_name() in ("postgres", "postgresql"):
+            if "@" in f"{parsed.host}{parsed.database}":  # else errors would show the rest of it as the host
+                raise Invalid("BAD_DATABASE_URL", "write an @ in the database's password as %40")
             return parsed.set(drivername="postgresql+psycopg")
     raise Invalid("BAD_DATABASE_URL", "the database URL must be sqlite:///FILE or postgresql://USER@HOST/NAME")
 

@@ -74,6 +74,7 @@ def remove(database: Database, id_or_prefix: str) -> None:
         ended = delete(runs).where(runs.c.key == run["key"], runs.c.state.not_in(UNFINISHED))
         if not connection.execute(ended).rowcount:
             raise Conflict("RUN_UNFINISHED", f"run {run['id']} has not ended; cancel it first")
+    database.scrub()
 
 
 def _sequences(database: Database, query: Select[int, int]) -> dict[int, int]:

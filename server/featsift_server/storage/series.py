@@ -99,6 +99,7 @@ def remove(database: Database, name: str) -> None:
         if busy := connection.scalar(select(runs.c.id).where(runs.c.series == name, runs.c.state.in_(UNFINISHED))):
             raise Conflict("SERIES_IN_USE", f'run {busy} is adding to the series "{name}"; cancel it first')
         connection.execute(delete(series).where(series.c.key == key))
+    database.scrub()
 
 
 def _locked(connection: Connection, name: str) -> Record | None:

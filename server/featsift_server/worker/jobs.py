@@ -20,7 +20,7 @@ from featsift_engine.series import run_series
 from featsift_engine.settings import DEFAULT_SELECTOR, SERIES_SELECTOR, Settings
 from featsift_sdk import Refusal
 from featsift_server.chunks import open_stream
-from featsift_server.records import Record, failure
+from featsift_server.records import Record, failure, packed
 from featsift_server.worker.catalogue import catalogue, versions
 from featsift_server.worker.link import Link
 from featsift_server.worker.pipe import Kind
@@ -72,18 +72,17 @@ def select(link: Link, dataset: Record, settings: Record, saved: dict[str, bytes
             history = [Period(**period) for period in series["history"]]
             outcome = run_series(table, resolved, history, reporter, dataset["declared"], series["approved"])
     record: Record = plain(asdict(replace(outcome, features=(), carry={})))
-    return record | {"features": [tuple(feature) for feature in outcome.features], "versions": versions(resolved)}
+    return record | {"features": packed(outcome.features), "versions": versions(resolved)}
 
 
 def predict(link: Link, record: str, rows: str | bytes, with_scores: bool) -> None:
-    """`rows` is a dataset's id or an Arrow stream. Each part of the answer is an Arrow stream."""
+    """`rows` is a dataset's id or an Arrow stream. The parts of the answer, joined, are one too."""
     fitted = _fitted(link, record)
     table = _table(link, rows) if isinstance(rows, str) else pa.ipc.open_stream(rows).read_all()
     for start in range(0, table.num_rows, PREDICTED_AT_ONCE):
-        predictions, sink = fitted.predict(table.slice(start, PREDICTED_AT_ONCE), with_scores), pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, predictions.schema) as writer:
-            writer.write_table(predictions)
-        link.pipe.send(Kind.PART, sink.getvalue().to_pybytes())
+        predictions = fitted.predict(table.slice(start, PREDICTED_AT_ONCE), with_scores)
+        for message in [predictions.schema] * (start == 0) + predictions.to_batches():
+            link.pipe.send(Kind.PART, message.serialize().to_pybytes())
 
 
 def export(link: Link, record: str) -> bytes:

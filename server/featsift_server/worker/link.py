@@ -14,7 +14,10 @@ class Link:
     """It takes over standard input and output, and ends the process as soon as the server closes them."""
 
     def __init__(self) -> None:
-        self.pipe = Pipe(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+        incoming, outgoing = os.dup(0), os.dup(1)
+        self.pipe = Pipe(os.fdopen(incoming, "rb"), os.fdopen(outgoing, "wb"))
+        if sys.platform != "win32":  # a plugin's child that held the pipe open would hide this process's death
+            os.register_at_fork(after_in_child=lambda: os.dup2(2, outgoing))
         # What a plugin prints goes to standard error, and it finds nothing to read.
         os.dup2(2, 1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy import func, select, update
 
+from featsift_server import records
 from featsift_server.records import State
 from featsift_server.storage import attempts, datasets, events, queue, runs, schema, series
 
@@ -20,7 +21,12 @@ def outcome(features=1, label=None):
     period = {"label": label, "fingerprint": "", "selected": ["x"], "carry": {"x": 0.5, "z": 0.1}, "details": {}}
     period |= {"row_count": 1, "changes": [], "remark": "", "settings": {}}
     feature = ("x", "selected", "PICKED", "", "", 1, 0.5, None, None, None)
-    parts = {"features": [feature] * features, "periods": [period] * bool(label), "warnings": [], "versions": {}}
+    parts = {
+        "features": records.packed([feature] * features),
+        "periods": [period] * bool(label),
+        "warnings": [],
+        "versions": {},
+    }
     return parts | {"result": {"selected": ["x"]}}
 
 
@@ -97,7 +103,7 @@ def test_progress_forgives_lost_workers(database, add):
 
 
 def test_features_that_take_several_transactions_are_all_stored(database, add, monkeypatch):
-    monkeypatch.setattr(attempts, "FEATURES_AT_ONCE", 4)
+    monkeypatch.setattr(records, "ROWS_A_PACK", 4)
     run = add()
     attempts.finish(database, queue.claim(database, owner(), False), State.SUCCEEDED, "", outcome(11), None)
     stored = runs.features_of(database, runs.find(database, run["id"]))
