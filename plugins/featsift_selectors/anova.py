@@ -50,6 +50,8 @@ def _explained_in_numbers(problem: Problem, weights: Floats) -> Floats:
     lengths = np.sqrt(np.bincount(classes, weights))[classes]
     along = weights * (_standardised(target.values, weights) if target.is_numeric else 1 / lengths)
     unit_sums = np.bincount(classes, along)[:, None]
+    spans = problem.extremes().high - problem.extremes().low
+    scales = 1 / np.where(spans > 1e-300, spans, np.inf)  # or the squares could overflow
     tiles = [by_class[block] for block in blocks(len(classes), TILE_ROWS)]
 
     def explain(block: slice) -> Floats:
@@ -58,6 +60,7 @@ def _explained_in_numbers(problem: Problem, weights: Floats) -> Floats:
         for rows in tiles:
             # From the first row, so that an offset costs no digits and a constant is exactly zero.
             shifted, present = values[rows] - values[0].astype(np.float64), np.unique(classes[rows])
+            shifted *= scales[block]
             projections[present] += ((classes[rows] == present[:, None]) * along[rows]) @ shifted
             means += weights[rows] @ shifted
             squares += weights[rows] @ np.square(shifted, out=shifted)

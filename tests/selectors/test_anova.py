@@ -12,13 +12,15 @@ def test_scores_are_those_of_scikit_learn(load, reference):
     np.testing.assert_allclose(select("anova", make_problem(values, y)).scores, reference(values, y)[0], rtol=1e-8)
 
 
-def test_a_constant_scores_nothing_a_perfect_column_the_most_and_an_offset_changes_nothing(rng):
+def test_a_constant_scores_nothing_a_perfect_column_the_most_and_the_units_change_nothing(rng):
     y = np.arange(90) % 3
     noisy = y + rng.normal(size=90)
-    scores = select("anova", make_problem(np.column_stack([np.full(90, 0.1), y, noisy, noisy + 1.7e9]), y)).scores
+    scores = select(
+        "anova", make_problem(np.column_stack([np.full(90, 0.1), y, noisy, noisy + 1.7e9, noisy * 1e300]), y)
+    ).scores
     assert scores[0] == 0
     assert scores[1] > 1e9
-    assert scores[2] == pytest.approx(scores[3], rel=1e-5)
+    assert scores[3:] == pytest.approx(scores[2], rel=1e-5)
 
 
 @pytest.mark.parametrize("numeric", [False, True])

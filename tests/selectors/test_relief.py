@@ -58,6 +58,14 @@ def test_columns_that_matter_only_together_rank_first(selector, rng):
     assert set(select(selector, make_problem(values, values[:, 3] * values[:, 8] > 0, k=2)).selected) == {3, 8}
 
 
+def test_gaps_score_as_the_imputed_view_does(rng):
+    values = np.column_stack([rng.normal(size=(80, 3)), rng.integers(3, size=80), np.full(80, np.nan)])
+    values[rng.random(values.shape) < 0.2] = np.nan
+    gappy = make_problem(values, np.arange(80) % 2, levels=[0, 0, 0, 3, 0])
+    filled = make_problem(gappy.imputed().values, np.arange(80) % 2, levels=[0, 0, 0, 4, 0])
+    assert np.array_equal(select("relieff", gappy).scores, select("relieff", filled).scores)
+
+
 def test_shared_ties_make_the_order_of_rows_irrelevant(rng):
     values, y, shuffle = rng.integers(2, size=(200, 4)), rng.integers(2, size=200), rng.permutation(200)
 

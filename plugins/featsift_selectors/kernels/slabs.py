@@ -20,12 +20,13 @@ Four: TypeAlias = tuple[np.float32, np.float32, np.float32, np.float32]
 
 
 @kernel()
-def scale(values: Floats, first: int, low: Floats, factors: Floats, slab: Ints, totals: Ints) -> None:
-    """The columns from `first` into one slab, and each row's total."""
+def scale(values: Floats, first: int, low: Floats, factors: Floats, fillers: Floats, slab: Ints, totals: Ints) -> None:
+    """The columns from `first` into one slab, and each row's total. A missing value is its column's filler."""
     for row in range(len(values)):
         total = np.uint32(0)
         for f in range(len(low)):
-            scaled = np.int32((values[row, np.uint64(first + f)] - low[f]) * factors[f] + 0.5)
+            value, filler = values[row, np.uint64(first + f)], fillers[f]
+            scaled = np.int32(((value if value == value else filler) - low[f]) * factors[f] + 0.5)
             slab[row, f], total = scaled, np.uint32(total + scaled)
         totals[row] = total
 

@@ -30,7 +30,7 @@ SomeParams = TypeVar("SomeParams", bound=Params)
 
 class Relief(Selector[SomeParams]):
     def accepts(self, params: SomeParams) -> Accepts:
-        return Accepts(weights=True)
+        return Accepts(missing=True, weights=True)
 
     def select(self, problem: Problem, params: SomeParams, context: Context) -> Selection:
         from featsift_selectors.relief.space import Space
@@ -39,6 +39,8 @@ class Relief(Selector[SomeParams]):
         if params.rows and problem.row_count > params.rows:
             sample = problem.sample(context.rng, params.rows)
             notes.append(f"{self.name} compared a sample of {sample.row_count:,} of the {problem.row_count:,} rows.")
+        if sample.extremes().has_gaps.any():
+            notes.append(f"{self.name} saw a missing number as its column's median, and a missing category as a level.")
         weights = np.ones(sample.row_count) if sample.weights is None else sample.weights
         scores = Space(sample).score(self.pull(sample.target.values, weights / weights.sum(), params), context)
         order = best_first(scores)

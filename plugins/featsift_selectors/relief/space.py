@@ -24,7 +24,9 @@ class Space:
         self.padded = _round_up(self.rows, TILE)
         codes = problem.values[:, self.is_category]
         self.codes = aligned_zeros((self.padded, _round_up(codes.shape[1], 16)), np.int32)
-        self.codes[: self.rows, : codes.shape[1]] = codes
+        self.codes[: self.rows, : codes.shape[1]] = np.fmin(
+            codes, problem.levels[self.is_category]
+        )  # missing is a code
         self.slabs, self.totals = _scaled(problem, self.padded)
 
     def score(self, pull: Pull, context: Context) -> Floats:
@@ -91,7 +93,11 @@ def _scaled(problem: Problem, rows: int) -> tuple[Ints, Ints]:
     is_number, extremes = ~problem.is_category, problem.extremes()
     values = problem.values if is_number.all() else problem.values[:, is_number]
     values.flags.writeable = False  # one signature to compile
-    low, high = extremes.low[is_number], extremes.high[is_number]
+    low, high = np.nan_to_num(extremes.low[is_number]), np.nan_to_num(extremes.high[is_number])
+    # Gaps are filled on the way, since the imputed view would be another copy of the table.
+    fillers = low.copy()
+    for column in np.flatnonzero(extremes.has_gaps[is_number] & (high > low)):
+        fillers[column] = np.nanmedian(values[:, column])
     factors = UNIT / np.where(high - low > 1e-300, high - low, np.inf)
     count = -(-len(low) // MOST_WIDTH)
     width = _round_up(-(-len(low) // max(count, 1)), 32 if len(low) > 16 else 16)
@@ -99,7 +105,9 @@ def _scaled(problem: Problem, rows: int) -> tuple[Ints, Ints]:
 
     def scale(slab: int) -> None:
         columns = slice(slab * width, (slab + 1) * width)
-        kernels.scale(values, columns.start, low[columns], factors[columns], slabs[slab], totals[slab])
+        kernels.scale(
+            values, columns.start, low[columns], factors[columns], fillers[columns], slabs[slab], totals[slab]
+        )
 
     in_parallel(scale, range(count))
     return slabs, totals.sum(axis=0)
