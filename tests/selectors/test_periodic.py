@@ -110,8 +110,8 @@ def test_a_constant_incumbent_is_excused_for_one_period(value):
 
 def test_sensitivity_is_smoothed_and_a_small_period_counts_for_less():
     case, past = ([0.2, 0.6], [0.4, NAN], [0]), {"mean_rows": 200, "periods": 3}
-    assert period(*case, details=past).carry == pytest.approx([0.3, 0.6])
-    assert period(*case, details=past, rows=50).carry == pytest.approx([0.375, 0.6])
+    assert period(*case, details=past, adaptive=False).carry == pytest.approx([0.3, 0.6])
+    assert period(*case, details=past, rows=50, adaptive=False).carry == pytest.approx([0.375, 0.6])
 
 
 def test_a_candidate_a_quarter_better_replaces_the_weakest_incumbent():
@@ -150,6 +150,27 @@ def test_a_series_without_drift_stands_still(rng):
     default, classic = (replay(problems, preset=preset) for preset in ("default", "classic"))
     assert sum(default[at] != default[at - 1] for at in range(3, 12)) <= 1
     assert sum(classic[at] != classic[at - 1] for at in range(3, 12)) >= 5
+
+
+def test_the_running_value_gives_way_to_drift_but_not_to_noise(rng):
+    strengths = np.linspace(1.5, 0, 10)
+    previous = previous_of(select("periodic", sampled(rng, strengths, 1000, k=3)))
+    steady, drifted = (sampled(rng, each, 1000, previous=previous) for each in (strengths, strengths[::-1]))
+    assert select("periodic", steady).details["period_weight"] == 0.5
+    assert select("periodic", drifted, adaptive=False).details["period_weight"] == 0.5
+    selection = select("periodic", drifted)
+    assert selection.details["period_weight"] > 0.95
+    assert set(selection.selected) == {7, 8, 9}
+
+
+@pytest.mark.parametrize("rare_rows", [1, 2])
+def test_a_period_with_hardly_any_of_one_class_is_not_taken_for_drift(rng, rare_rows):
+    strengths, y = np.linspace(1.5, 0, 25), (np.arange(300) < rare_rows).astype(int)
+    previous = previous_of(select("periodic", sampled(rng, strengths, k=6)))
+    values = rng.normal(size=(300, 25)) + np.outer(y, strengths)
+    selection = select("periodic", make_problem(values, y, previous=previous))
+    assert selection.details["period_weight"] == 0.5
+    assert len(set(previous.picks) - set(selection.selected)) <= 1
 
 
 def test_a_column_that_loses_its_power_gives_way_to_one_that_gains_it(rng):

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from featsift_sdk import Bools, Context, Floats, Ints, Previous, Problem, Sensitivity, in_parallel
+from featsift_sdk import Bools, Context, Floats, Ints, Previous, Problem, Sensitivity, Target, in_parallel
 from featsift_selectors.periodic.params import Params
 
 SHUFFLES = 9
 RESAMPLES = 24
 RESAMPLE_ROWS = 5000
+NOISE_ALLOWANCE = 2  # without drift, the squared change is seldom twice what sampling error predicts
+FEWEST_MINORITY_ROWS = 10  # halves of fewer understate the error, which would then pass for drift
 
 
 @dataclass(frozen=True)
@@ -43,22 +45,24 @@ def gather(problem: Problem, previous: Previous, params: Params, context: Contex
     idle = previous.picks[np.isnan(measured[previous.picks])].tolist()
     measured[[column for column in idle if problem.names[column] in past.get("not_measurable", ())]] = 0
     measurable, is_new = ~np.isnan(measured), np.isnan(previous.carry)
+    before, incumbents = np.where(is_new, measured, previous.carry), previous.picks[measurable[previous.picks]]
+    before_variance = rows / past.get("effective_rows", rows)  # variances are multiples of this period's
 
-    usual_rows, periods = past.get("mean_rows", rows), past.get("periods", 0) + 1
-    weight = (1 - params.smoothing) * min(1, rows / usual_rows) if params.smoothing and not is_new.all() else 1.0
-    before = np.where(is_new, measured, previous.carry)
-    now = np.where(measurable, weight * measured + (1 - weight) * before, before)
-    # Variances, as multiples of this period's.
-    before_variance = rows / past.get("effective_rows", rows)
-    now_variance = weight**2 + (1 - weight) ** 2 * before_variance
-
-    wobbles = np.zeros((RESAMPLES, problem.column_count))
-    incumbents = previous.picks[measurable[previous.picks]]
-    if params.significance < 1 and len(incumbents):
-        in_contention = varying[now[varying] >= now[incumbents].min()]
+    wobbles, staleness = np.zeros((RESAMPLES, problem.column_count)), 0.0
+    if (params.significance < 1 or params.adaptive) and len(incumbents):
+        in_contention = varying[np.fmax(before, measured)[varying] >= np.fmin(before, measured)[incumbents].min()]
         wobbles[:, in_contention] = _wobbles(
             sensitivity, problem.take_columns(in_contention), context.part("sampling error", 0.2, 0.9)
         )
+        if params.adaptive and min(map(_minority_rows, problem.targets)) >= FEWEST_MINORITY_ROWS:
+            known = in_contention[(measurable & ~is_new)[in_contention]]
+            staleness = _staleness((measured - before)[known], wobbles[:, known] * np.sqrt(1 + before_variance))
+
+    usual_rows, periods = past.get("mean_rows", rows), past.get("periods", 0) + 1
+    weight = (1 - params.smoothing) * min(1, rows / usual_rows) if params.smoothing and not is_new.all() else 1.0
+    weight += (1 - weight) * staleness
+    now = np.where(measurable, weight * measured + (1 - weight) * before, before)
+    now_variance = weight**2 + (1 - weight) ** 2 * before_variance
     fall_errors = np.linalg.norm(wobbles, axis=0) * weight * np.sqrt(1 + before_variance)
     now_wobbles = wobbles * np.where(is_new, 1, np.sqrt(now_variance))
     return Evidence(
@@ -87,10 +91,23 @@ def best_by_luck(problem: Problem, params: Params, context: Context) -> float:
     return float(max(bests))
 
 
+def _staleness(changes: Floats, wobbles: Floats) -> float:
+    """The share of the columns' squared change that is drift. Smoothing cancels noise, but it only delays drift."""
+    total, noise = (changes**2).sum(), NOISE_ALLOWANCE * (wobbles**2).sum()
+    return float(1 - noise / total) if total > noise else 0.0
+
+
+def _minority_rows(target: Target) -> int:
+    """How many rows differ from the commonest value."""
+    return len(target.values) - int(np.unique(target.values, return_counts=True)[1].max())
+
+
 def _errors(params: Params, chances: int) -> float:
     """How many standard errors it takes, when so many columns each have a chance to get there by luck."""
     from statistics import NormalDist
 
+    if params.significance == 1:
+        return 0.0
     return -NormalDist().inv_cdf(min(0.5, params.significance / max(chances, 1)))
 
 
@@ -118,7 +135,8 @@ def _wobbles(sensitivity: Sensitivity, problem: Problem, context: Context) -> Fl
         part = context.part(str(index), index / RESAMPLES, (index + 1) / RESAMPLES)
         shuffled = part.rng.permutation(problem.row_count)
         by_class = shuffled[np.argsort(problem.targets[0].values[shuffled], kind="stable")]
-        return np.nan_to_num(_measure(sensitivity, problem.take_rows(by_class[::step]), part))
+        # From one start every time, a class of one row would be in all the parts or in none, and show no error.
+        return np.nan_to_num(_measure(sensitivity, problem.take_rows(by_class[index % step :: step]), part))
 
     samples = np.array(in_parallel(resample, range(RESAMPLES)))
     return np.asarray((samples - samples.mean(axis=0)) / np.sqrt((RESAMPLES - 1) * (step - 1)))

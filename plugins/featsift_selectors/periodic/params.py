@@ -11,6 +11,7 @@ from featsift_sdk import PresetParams
 class Params(PresetParams):
     classic: ClassVar[Mapping[str, Any]] = {
         "smoothing": 0.0,
+        "adaptive": False,
         "significance": 1.0,
         "shrink": True,
         "advantage": None,
@@ -24,6 +25,7 @@ class Params(PresetParams):
     smoothing: float = Field(
         0.5, ge=0, lt=1, description="The weight of the running value against this period's; more for a small period."
     )
+    adaptive: bool = Field(True, description="Smooth less when sensitivities move by more than sampling error.")
     significance: float = Field(
         0.05, ge=1e-9, le=1, description="The chance that sampling error alone moves any column; 1 asks for no margin."
     )
