@@ -22,6 +22,21 @@ def test_classic_mi_entropy_selects_the_published_columns_of_wine(client, wine_c
     assert {"featsift", "numpy"} <= set(run.versions)
 
 
+def test_a_run_repeats_its_files_warnings_after_a_leak_unless_their_columns_are_excluded(client, rng, tmp_path):
+    rows = [
+        f"{rng.random() if row else 'oops'},{rng.random()},{row % 2 + rng.random() / 9},{row % 2}" for row in range(300)
+    ]
+    (tmp_path / "stray.csv").write_text("\n".join(["stray,noise,leak,y", *rows[::-1]]))
+
+    def codes(**options):
+        return [
+            each.code for each in client.select(tmp_path / "stray.csv", "y", selector="anova", k=9, **options).warnings
+        ]
+
+    assert codes() == ["SUSPECTED_LEAK", "STRAY_VALUES", "K_TOO_LARGE"]
+    assert codes(exclude=["str*"]) == ["SUSPECTED_LEAK", "K_TOO_LARGE"]
+
+
 def test_events_are_numbered_never_fall_and_end_with_the_run(client, wine_csv):
     run = start_unruly(client, wine_csv, steps=30, pause=0.01)
     events = list(client.watch(run))

@@ -39,7 +39,7 @@ def render_report(database: Database, run_id: str) -> str:
         settings=run["settings"],
         result=result,
         evaluation=result["evaluation"],
-        warnings=[*(run["warnings"] or ()), *dataset["warnings"]],
+        warnings=run["warnings"] or (),
         dataset=dataset,
         columns=columns_of(database, run),
         curves=curves_of(database, run),

@@ -50,8 +50,9 @@ class Errands:
 
     def dataset_of(self, run: Record) -> Record:
         """A run's dataset, as jobs take it."""
-        declared = list(datasets.find(self.database, run["dataset_id"])["reading"]["kinds"])
-        return {"id": run["dataset_id"], "name": run["dataset_name"], "declared": declared}
+        stored = datasets.find(self.database, run["dataset_id"])
+        declared = list(stored["reading"]["kinds"])
+        return {"id": stored["id"], "name": run["dataset_name"], "declared": declared, "warnings": stored["warnings"]}
 
 
 @contextmanager

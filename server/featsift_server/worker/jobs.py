@@ -18,7 +18,7 @@ from featsift_engine.roles import resolve_columns
 from featsift_engine.run import run
 from featsift_engine.series import run_series
 from featsift_engine.settings import DEFAULT_SELECTOR, SERIES_SELECTOR, Settings
-from featsift_sdk import Refusal
+from featsift_sdk import Notice, Refusal
 from featsift_server.chunks import open_stream
 from featsift_server.records import Record, failure, packed
 from featsift_server.worker.catalogue import catalogue, versions
@@ -71,7 +71,9 @@ def select(link: Link, dataset: Record, settings: Record, saved: dict[str, bytes
         else:
             history = [Period(**period) for period in series["history"]]
             outcome = run_series(table, resolved, history, reporter, dataset["declared"], series["approved"])
-    record: Record = plain(asdict(replace(outcome, features=(), carry={})))
+    warnings = [*_about_the_file(dataset, resolved), *outcome.warnings]
+    warnings.sort(key=lambda notice: notice.code != "SUSPECTED_LEAK")
+    record: Record = plain(asdict(replace(outcome, features=(), carry={}, warnings=warnings)))
     return record | {"features": packed(outcome.features), "versions": versions(resolved)}
 
 
@@ -103,6 +105,16 @@ def _fitted(link: Link, record: str) -> predicting.Fitted:
     """`record` is JSON that holds all that the fit depends on."""
     dataset, settings, selected, period = json.loads(record)
     return predicting.fit(*_load(link, dataset, settings), selected, period, dataset["declared"])
+
+
+def _about_the_file(dataset: Record, settings: Settings) -> list[Notice]:
+    """The dataset's warnings, but for those that concern only excluded columns."""
+    excluded = set(settings.exclude)
+    return [
+        Notice(notice["code"], notice["message"])
+        for notice in dataset["warnings"]
+        if not (notice["columns"] and excluded.issuperset(notice["columns"]))
+    ]
 
 
 def _load(link: Link, dataset: Record, settings: Record) -> tuple[pa.Table, Settings]:
