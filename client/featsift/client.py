@@ -1,16 +1,17 @@
 """The way in from Python."""
 
 import os
-import warnings
 import weakref
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, Unpack
 
 from featsift.connection import Connection
 from featsift.endpoint import Endpoint, find_endpoint
-from featsift.errors import FeatsiftWarning, InputError, NotFoundError, RunStopped
+from featsift.errors import InputError, NotFoundError, RunStopped, issue_warnings
 from featsift.messages import Names, Options, settings
 from featsift.run import Run
 from featsift.services.outputs import Outputs
@@ -18,7 +19,6 @@ from featsift.services.series import Series
 from featsift.sources import in_memory
 from featsift.views.progress import showing_progress
 from featsift.views.tracker import Tracker
-from featsift.views.words import printable
 from featsift_api.v1.run_pb2 import Event
 from featsift_api.v1.selector_pb2 import ListSelectorsRequest, ListSelectorsResponse
 from featsift_api.v1.selector_pb2_grpc import SelectorServiceStub
@@ -84,8 +84,11 @@ class Client(Outputs, Series):
         `data` is a path, a data frame, an array, or a stored dataset (`"@name"`). `target` is a column's name, several
         names, or beside a table in memory the values themselves.
         """
-        with _tracking(progress, on_event, "reading the table") as tracker:
-            run = self._finish(self.start(data, target, **options), 0, on_event, tracker)
+        with (
+            _tracking(progress, on_event, "reading the table") as tracker,
+            self._ours(self._prepared(data, target, options), tracker) as queued,
+        ):
+            run = self._follow(queued, 0, on_event, tracker)
         return _warned(run)
 
     def compare(
@@ -104,18 +107,13 @@ class Client(Outputs, Series):
 
     def start(self, data: Any, target: Any = None, **options: Unpack[Options]) -> Run:
         """As `select`, but returns as soon as the run is queued."""
-        given: dict[str, Any] = {**options, "target": target}
-        for role in ("target", "weight", "group", "time"):
-            data, given[role] = _with_role(data, role, given.get(role))
-        wanted = settings(given.pop("target"), given)
-        dataset = self._store(data, options.get("reading", {}), like=self._earlier_dataset(wanted))
-        return self._create(dataset.id, wanted)
+        with self._ours(self._prepared(data, target, options), Tracker()) as queued:
+            return queued
 
     def resume(self, run: Run | str, *, on_event: OnEvent = None, progress: bool | None = None) -> Run:
         """Takes a cancelled or interrupted run on from its checkpoint, and waits for the answer."""
-        with _tracking(progress, on_event) as tracker:
-            queued = self._requeue(run)
-            run = self._finish(queued, queued.last_sequence, on_event, tracker)
+        with _tracking(progress, on_event) as tracker, self._ours(partial(self._requeue, run), tracker) as queued:
+            run = self._follow(queued, queued.last_sequence, on_event, tracker)
         return _warned(run)
 
     def wait(self, run: Run | str, *, after: int = 0, on_event: OnEvent = None, progress: bool | None = None) -> Run:
@@ -143,13 +141,27 @@ class Client(Outputs, Series):
         ended.raise_if_failed()
         return ended
 
-    def _finish(self, run: Run, after: int, on_event: OnEvent, tracker: Tracker) -> Run:
-        """Follows a run that is ours to cancel."""
+    def _prepared(self, data: Any, target: Any, options: Options) -> Callable[[], Run]:
+        """Stores the table, and returns the call that queues a run on it."""
+        given: dict[str, Any] = {**options, "target": target}
+        for role in ("target", "weight", "group", "time"):
+            data, given[role] = _with_role(data, role, given.get(role))
+        wanted = settings(given.pop("target"), given)
+        dataset = self._store(data, options.get("reading", {}), like=self._earlier_dataset(wanted))
+        return partial(self._create, dataset.id, wanted)
+
+    @contextmanager
+    def _ours(self, queue: Callable[[], Run], tracker: Tracker) -> Iterator[Run]:
+        """Queues a run that Ctrl-C cancels."""
+        # On a thread, since Ctrl-C would cut the call short and lose the id of a run that the server goes on to start.
+        caller = ThreadPoolExecutor(1)
+        queued = caller.submit(queue)
+        caller.shutdown(wait=False)
         try:
-            return self._follow(run, after, on_event, tracker)
+            yield queued.result()
         except KeyboardInterrupt:
             tracker.announce("stopping with the best so far")
-            raise RunStopped(self.cancel(run)) from None
+            raise RunStopped(self.cancel(queued.result())) from None
 
     def _earlier_dataset(self, wanted: Settings) -> str:
         """A series' next period is read as its last one was."""
@@ -160,8 +172,7 @@ class Client(Outputs, Series):
 
 
 def _warned(run: Run) -> Run:
-    for warning in run.warnings:
-        warnings.warn(printable(warning.message), FeatsiftWarning, stacklevel=3)
+    issue_warnings(run)
     return run
 
 

@@ -1,9 +1,14 @@
 """What the client raises. Every message is one line that a person can act on."""
 
+import sys
+import warnings
 from typing import TYPE_CHECKING
+
+from featsift.views.words import printable
 
 if TYPE_CHECKING:
     from featsift.run import Run
+    from featsift_api.v1.dataset_pb2 import Dataset
 
 
 class FeatsiftError(Exception):
@@ -35,7 +40,7 @@ class UnavailableError(FeatsiftError):
 
 
 class FeatsiftWarning(UserWarning):
-    """One of a run's warnings, such as a suspected leak, so that a script which only takes the picks still hears."""
+    """A run's or a dataset's warning, such as a suspected leak, so that a script which only takes the result hears."""
 
 
 class RunStopped(KeyboardInterrupt):
@@ -44,3 +49,12 @@ class RunStopped(KeyboardInterrupt):
     def __init__(self, run: "Run") -> None:
         super().__init__(f"run {run.id} was stopped; client.resume({run.id!r}) goes on from here")
         self.run = run
+
+
+def issue_warnings(source: "Run | Dataset") -> None:
+    """Python shows each at the caller's own line, the first outside this package."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__package__", "") in ("featsift", "featsift.services"):
+        level, frame = level + 1, frame.f_back
+    for warning in source.warnings:
+        warnings.warn(printable(warning.message), FeatsiftWarning, stacklevel=level)

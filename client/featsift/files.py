@@ -1,19 +1,34 @@
-"""Files that featsift writes for a user: whole, or not at all."""
+"""A user's files: their names checked early, and each written whole or not at all."""
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from featsift.errors import FeatsiftError, InputError
+from featsift.errors import FeatsiftError, InputError, NotFoundError
 
 TABLE_FORMATS = {".csv": "CSV", ".tsv": "TSV", ".parquet": "PARQUET", ".arrow": "ARROW", ".feather": "ARROW"}
+PAGE_ENDINGS = (".html", ".htm")
 
 
-def writable(output: str | Path) -> Path:
-    """The path, once it is known that a file can go there; ask before any long work."""
+def no_such(name: str | Path) -> NotFoundError:
+    """The error for a file that is not there, with the nearest name in its folder."""
+    from difflib import get_close_matches
+
+    path = Path(name)
+    nearest = get_close_matches(path.name, [each.name for each in path.expanduser().parent.glob("*")], 1, 0.8)
+    guess = "".join(f'; did you mean "{path.parent / each}"?' for each in nearest)
+    return NotFoundError(f'no file "{name}"{guess}', reason="NO_FILE")
+
+
+def writable(output: str | Path, endings: Collection[str] = ()) -> Path:
+    """The path, once it is known that a file with one of the `endings` can go there; ask before any long work."""
     path = Path(output).expanduser()
-    if path.is_dir():
+    if output == "-":
+        fault = "name a file"
+    elif endings and path.suffix and path.suffix.lower() not in endings:
+        fault = f"end its name in {', '.join(endings)}"
+    elif path.is_dir():
         fault = "it is a folder"
     elif not path.parent.is_dir():
         fault = f'there is no folder "{path.parent}"'
@@ -25,10 +40,8 @@ def writable(output: str | Path) -> Path:
 
 
 def table_format(output: str | Path) -> str:
-    """The name of the Format that a file's ending asks for."""
-    if form := TABLE_FORMATS.get(Path(output).suffix.lower() or ".csv"):
-        return f"FORMAT_{form}"
-    raise InputError(f'cannot write "{output}": end its name in {", ".join(TABLE_FORMATS)}', reason="BAD_OUTPUT")
+    """The name of the Format that a writable file's ending asks for."""
+    return f"FORMAT_{TABLE_FORMATS[writable(output, TABLE_FORMATS).suffix.lower() or '.csv']}"
 
 
 def write_whole(output: str | Path, chunks: Iterable[bytes]) -> Path:

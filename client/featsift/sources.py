@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from featsift.errors import InputError, NotFoundError
+from featsift.errors import InputError
+from featsift.files import no_such
 from featsift_api.v1.dataset_pb2 import Dataset
 
 CHUNK_BYTES = 2**20
@@ -43,7 +44,7 @@ def source_of(data: Any) -> Source:
         return Source(Path(name).name if isinstance(name, str) else "stream", partial(_read, data), repeatable=False)
     path = Path(data).expanduser()
     if not path.exists():
-        raise NotFoundError(f'no file "{data}"', reason="NO_FILE")
+        raise no_such(data)
     if path.is_dir():
         raise InputError(f'"{data}" is a folder; name a file', reason="NO_FILE")
     return Source(os.fsencode(path.name).decode(errors="replace"), partial(_open, path), repeatable=path.is_file())

@@ -77,6 +77,14 @@ def test_a_script_that_only_takes_the_picks_hears_of_a_leak(client, wine_csv):
     assert heard[0].filename == __file__
 
 
+@pytest.mark.parametrize("method", ["upload", "transform", "predict"])
+def test_a_script_hears_of_a_stray_word_in_a_file(client, wine_run, wine_csv, tmp_path, method):
+    pd.read_csv(wine_csv).replace({"proline": {1065: "oops"}}).to_csv(tmp_path / "later.csv", index=False)
+    with pytest.warns(featsift.FeatsiftWarning, match="oops") as heard:
+        getattr(client, method)(*([] if method == "upload" else [wine_run]), tmp_path / "later.csv")
+    assert [warning.filename for warning in heard] == [__file__]
+
+
 def test_a_listed_run_does_not_pass_for_one_that_selected_nothing(client, wine_run):
     listed = next(run for run in client.runs() if run.id == wine_run.id)
     assert listed.result.selected_count == 3

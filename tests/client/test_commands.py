@@ -60,6 +60,14 @@ def test_compare_gives_each_selector_its_own_parameters(cli, wine_csv):
         ("compare WINE -t class --set bins=3", "SELECTOR.bins"),
         ("show ffffffffffff", "ffffffffffff"),
         ("series absent", "absent"),
+        ("select WINE -t class -s anova -s mi", "featsift compare"),
+        ("select WINE -t class --report r.pdf", ".html"),
+        ("select WINE class", "(class). See"),
+        ("select one.cvs -t y", 'did you mean "one.csv"?'),
+        ("show last --features f.xlsx", ".csv"),
+        ("predict last WINE -o -", "name a file"),
+        ("cancel last", "by its id"),
+        ("delete run last", "by its id"),
         ("selcet", 'did you mean "select"?'),
     ],
 )
@@ -190,7 +198,7 @@ def test_a_series_grows_shows_and_shrinks(cli, wine_csv):
 
 def test_a_run_transforms_predicts_reports_and_exports(cli, wine_csv):
     run = cli("select", wine_csv, "-t", "class", "-s", "scale-bound", "-k", 2, "--json").json()
-    assert cli("transform", "last", wine_csv, "-o", "two.tsv", "--json").json() == {"output": "two.tsv"}
+    assert cli("transform", "last", wine_csv, "-o", "two.tsv", "--json").json() == {"output": "two.tsv", "warnings": []}
     assert list(pd.read_csv("two.tsv", sep="\t")) == [*run["result"]["selected"], "class"]
     cli("predict", "last", "two.tsv", "-o", "predicted.csv", "--scores")
     assert pd.read_csv("predicted.csv").shape == (178, 4)
@@ -202,6 +210,21 @@ def test_a_run_transforms_predicts_reports_and_exports(cli, wine_csv):
     refused = cli("predict", "last", "short.csv", "-o", "none.csv", status=2)
     assert run["result"]["selected"][0] in refused.stderr
     assert not Path("none.csv").exists()
+
+
+@pytest.mark.parametrize("command", ["transform", "predict"])
+def test_a_stray_word_in_a_later_file_is_told_once(cli, wine_run, wine_csv, command):
+    pd.read_csv(wine_csv).replace({"proline": {1065: "oops"}}).to_csv("later.csv", index=False)
+    done = cli(command, wine_run.id, "later.csv", "-o", "out.csv", "--json")
+    assert (done.stderr.count("warning: "), done.stderr.count("oops")) == (1, 1)
+    assert [warning["code"] for warning in done.json()["warnings"]] == ["STRAY_VALUES"]
+
+
+def test_the_result_names_the_columns_that_have_a_role_and_how_to_see_the_rest(cli, wine_csv):
+    shown = cli("select", wine_csv, "-t", "class", "-s", "anova", "--k", 1, "--weight", "ash").stdout
+    assert "· weight ash ·" in shown
+    assert "--all` lists every column" in shown
+    assert "--all" not in cli("show", "last", "--all").stdout
 
 
 def test_version_help_and_completion(cli, wine_run):

@@ -1,5 +1,8 @@
+import signal
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import grpc
 import pytest
@@ -7,7 +10,7 @@ import trustme
 
 import featsift
 from featsift.endpoint import find_endpoint
-from featsift_api.v1 import dataset_pb2, dataset_pb2_grpc, run_service_pb2, run_service_pb2_grpc
+from featsift_api.v1 import dataset_pb2, dataset_pb2_grpc, run_pb2, run_service_pb2, run_service_pb2_grpc
 
 
 @pytest.mark.parametrize(
@@ -77,26 +80,72 @@ def test_a_watcher_sees_each_event_once_across_a_restart(start_server, staged_en
             list(changes)
 
 
+class Stand(dataset_pb2_grpc.DatasetServiceServicer, run_service_pb2_grpc.RunServiceServicer):
+    def GetDataset(self, request, context):
+        return dataset_pb2.GetDatasetResponse()
+
+
+@contextmanager
+def client_of(stand):
+    server = grpc.server(ThreadPoolExecutor(2))
+    dataset_pb2_grpc.add_DatasetServiceServicer_to_server(stand, server)
+    run_service_pb2_grpc.add_RunServiceServicer_to_server(stand, server)
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    try:
+        with featsift.Client(f"127.0.0.1:{port}") as client:
+            yield client
+    finally:
+        server.stop(None)
+
+
 def test_a_create_whose_answer_is_lost_is_repeated_with_the_same_request_id():
     seen = []
 
-    class Flaky(dataset_pb2_grpc.DatasetServiceServicer, run_service_pb2_grpc.RunServiceServicer):
-        def GetDataset(self, request, context):
-            return dataset_pb2.GetDatasetResponse()
-
+    class Flaky(Stand):
         def CreateRun(self, request, context):
             seen.append(request.request_id)
             if len(seen) == 1:
                 context.abort(grpc.StatusCode.UNAVAILABLE, "gone")
             return run_service_pb2.CreateRunResponse()
 
-    server = grpc.server(ThreadPoolExecutor(1))
-    dataset_pb2_grpc.add_DatasetServiceServicer_to_server(Flaky(), server)
-    run_service_pb2_grpc.add_RunServiceServicer_to_server(Flaky(), server)
-    port = server.add_insecure_port("127.0.0.1:0")
-    server.start()
-    with featsift.Client(f"127.0.0.1:{port}") as client:
+    with client_of(Flaky()) as client:
         client.start("@any", "y")
         client.start("@any", "y")
-    server.stop(None)
     assert seen[0] == seen[1] != seen[2]
+
+
+@pytest.mark.parametrize(
+    ("method", "given"), [("select", ["@any", "y"]), ("start", ["@any", "y"]), ("resume", ["new"])]
+)
+def test_ctrl_c_before_the_server_has_answered_still_cancels_the_run(method, given):
+    run, cancelled, pressed = run_pb2.Run(id="new", state=run_pb2.STATE_CANCELLED), [], threading.Event()
+
+    def interrupt(*_):
+        pressed.set()
+        raise KeyboardInterrupt
+
+    class Slow(Stand):
+        def CreateRun(self, request, context):
+            time.sleep(0.2)  # until the caller waits
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            pressed.wait()
+            return run_service_pb2.CreateRunResponse(run=run)
+
+        def ResumeRun(self, request, context):
+            return run_service_pb2.ResumeRunResponse(run=self.CreateRun(request, context).run)
+
+        def CancelRun(self, request, context):
+            cancelled.append(request.run)
+            return run_service_pb2.CancelRunResponse(run=run)
+
+        def GetRun(self, request, context):
+            return run_service_pb2.GetRunResponse(run=run)
+
+    usual = signal.signal(signal.SIGINT, interrupt)
+    try:
+        with client_of(Slow()) as client, pytest.raises(KeyboardInterrupt):
+            getattr(client, method)(*given)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert cancelled == ["new"]

@@ -49,6 +49,7 @@ class Featsift(click.Group):
             _fail(error.message, error.exit_status)
         except click.UsageError as error:
             message = " ".join(error.format_message().split())
+            message += "" if message.endswith((".", "?", "?)")) else "."
             _fail(f"{message} See `{(error.ctx or ctx).command_path} --help`.", error.exit_code)
         except UnicodeEncodeError as error:
             _fail(f'"{error.object}" is not {error.encoding} text', 2)

@@ -6,7 +6,7 @@ import click
 
 from featsift.cli import options as shared
 from featsift.cli.completion import complete_selector, complete_series
-from featsift.cli.session import Session, command
+from featsift.cli.session import Session, by_id, command
 from featsift.views.words import count
 
 
@@ -16,11 +16,9 @@ from featsift.views.words import count
 @shared.reading_options
 def inspect(session: Session, data: Any, whole: bool, **reading: Any) -> None:
     """Show how a file is read: its rows, and each column's kind."""
-    with session.busy("reading the table") as client:
-        dataset = client.upload(data, **reading)
-    from featsift.views import catalog, result, terminal
+    dataset = session.read(data, **reading)
+    from featsift.views import catalog
 
-    terminal.show(result.warnings(dataset), error=True)
     session.answer(dataset, lambda: catalog.dataset(dataset, whole=whole))
 
 
@@ -75,5 +73,8 @@ def delete(session: Session, kind: str, name: str, force: bool) -> None:
         also = f" and {count(runs, 'run')}" if runs else ""
         session.answer({"deleted_run_count": runs}, f"Deleted dataset {name}{also}.")
     else:
-        (session.client.delete_run if kind == "run" else session.client.delete_series)(name)
+        if kind == "run":
+            session.client.delete_run(by_id(name))
+        else:
+            session.client.delete_series(name)
         session.answer({}, f"Deleted {kind} {name}.")

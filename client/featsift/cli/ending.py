@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from featsift.cli import INTERRUPTED
-from featsift.cli.session import Session, print_json, say
+from featsift.cli.session import Session, print_json, say, warn
 from featsift.errors import FeatsiftError, RunStopped
 
 if TYPE_CHECKING:
@@ -36,10 +36,7 @@ def present(session: Session, run: "Run", *, whole: bool = False) -> None:
     from featsift.views import result
     from featsift_api.v1.run_pb2 import STATE_CANCELLED, STATE_INTERRUPTED
 
-    if run.warnings:
-        from featsift.views.terminal import show
-
-        show(result.warnings(run.message), error=True)
+    warn(run.message)
     session.answer(run.message, lambda: result.describe(run.message, whole=whole))
     if run.state in (STATE_CANCELLED, STATE_INTERRUPTED):
         say("", aside=True)

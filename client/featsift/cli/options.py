@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import click
 from featsift import files
 from featsift.cli.completion import complete_run
 from featsift.cli.help import OUTPUT, READING, under
-from featsift.errors import InputError, NotFoundError
+from featsift.errors import InputError
 
 Decorator = Callable[[Any], Any]
 READING_KEYS = ("format", "delimiter", "decimal", "encoding", "header", "sheet", "date_order", "missing", "kinds")
@@ -28,14 +28,12 @@ def take_reading(options: dict[str, Any]) -> Any:
     return {key: options.pop(key) for key in READING_KEYS}
 
 
-def output_option(*names: str, table: bool = False, **details: Any) -> Decorator:
+def output_option(*names: str, endings: Collection[str], **details: Any) -> Decorator:
     """A file to write. A bad path is refused now, not after hours of work."""
 
     def check(context: click.Context, parameter: click.Parameter, output: str | None) -> str | None:
         if output is not None and not context.resilient_parsing:
-            files.writable(output)
-            if table:
-                files.table_format(output)
+            files.writable(output, endings)
         return output
 
     return under(OUTPUT)(*names, type=click.Path(readable=False), callback=check, **{"metavar": "FILE", **details})
@@ -79,7 +77,7 @@ def _data(context: click.Context, parameter: click.Parameter, given: str | None)
         return Path(given)
     if given.startswith("@"):
         return given
-    raise NotFoundError(f'no file "{given}"', reason="NO_FILE")
+    raise files.no_such(given)
 
 
 data_argument = click.argument("data", type=click.Path(allow_dash=True), callback=_data)

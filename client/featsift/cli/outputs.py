@@ -1,5 +1,7 @@
 """`transform`, `predict`, `report` and `export`."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,9 +9,10 @@ import click
 
 from featsift.cli import options as shared
 from featsift.cli.session import Session, command, print_json
+from featsift.files import PAGE_ENDINGS, TABLE_FORMATS
 
 table_output = shared.output_option(
-    "--output", "-o", table=True, required=True, help="A .csv, .tsv, .parquet or .arrow file."
+    "--output", "-o", endings=TABLE_FORMATS, required=True, help="A .csv, .tsv, .parquet or .arrow file."
 )
 
 
@@ -21,9 +24,7 @@ table_output = shared.output_option(
 def transform(session: Session, run: str, data: Any, output: str, **reading: Any) -> None:
     """Write a run's selected columns of another table."""
     shared.refuse_overwriting(data, output)
-    with session.busy("transforming") as client:
-        path = client.transform(session.run_id(run), data, output, **reading)
-    _wrote(session, path)
+    _apply(session, session.client.transform, "transforming", run, data, output, reading)
 
 
 @command(needs_worker=True)
@@ -35,14 +36,12 @@ def transform(session: Session, run: str, data: Any, output: str, **reading: Any
 def predict(session: Session, run: str, data: Any, output: str, scores: bool, **reading: Any) -> None:
     """Predict the target for each row of another table."""
     shared.refuse_overwriting(data, output)
-    with session.busy("predicting") as client:
-        path = client.predict(session.run_id(run), data, output, scores=scores, **reading)
-    _wrote(session, path)
+    _apply(session, partial(session.client.predict, scores=scores), "predicting", run, data, output, reading)
 
 
 @command()
 @shared.run_argument
-@shared.output_option("--output", "-o", metavar="FILE.html", help="Default: featsift-RUN.html.")
+@shared.output_option("--output", "-o", endings=PAGE_ENDINGS, metavar="FILE.html", help="Default: featsift-RUN.html.")
 def report(session: Session, run: str, output: str | None) -> None:
     """Write a run's report: one page that opens offline."""
     run = session.run_id(run)
@@ -51,7 +50,7 @@ def report(session: Session, run: str, output: str | None) -> None:
 
 @command(needs_worker=True)
 @shared.run_argument
-@shared.output_option("--output", "-o", metavar="FILE.json", help="Default: standard output.")
+@shared.output_option("--output", "-o", endings=[".json"], metavar="FILE.json", help="Default: standard output.")
 def export(session: Session, run: str, output: str | None) -> None:
     """Print every number of a run's model, as JSON."""
     run = session.run_id(run)
@@ -61,5 +60,16 @@ def export(session: Session, run: str, output: str | None) -> None:
         print_json(session.client.export(run), indent=2)
 
 
-def _wrote(session: Session, path: Path) -> None:
-    session.answer({"output": str(path)}, f"Wrote {path}")
+def _apply(
+    session: Session, write: Callable[..., Path], doing: str, name: str, data: Any, output: str, reading: dict[str, Any]
+) -> None:
+    """Reads a later table as the run's own was read, says what looks odd in it, and writes the run's answer for it."""
+    run = session.client.run(session.run_id(name))
+    dataset = session.read(data, like=run.dataset_id, **reading)
+    with session.busy(doing):
+        path = write(run, dataset, output)
+    _wrote(session, path, warnings=list(dataset.warnings))
+
+
+def _wrote(session: Session, path: Path, **more: Any) -> None:
+    session.answer({"output": str(path), **more}, f"Wrote {path}")

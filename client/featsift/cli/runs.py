@@ -8,7 +8,7 @@ from featsift.cli import INTERRUPTED
 from featsift.cli import options as shared
 from featsift.cli.completion import complete_run
 from featsift.cli.ending import conclude, present
-from featsift.cli.session import Session, command, print_json, say
+from featsift.cli.session import Session, by_id, command, print_json, say
 
 RECENT = 30
 
@@ -29,7 +29,9 @@ def runs(session: Session, whole: bool) -> None:
 @command()
 @shared.run_argument
 @shared.all_option
-@shared.output_option("--features", metavar="FILE.csv", help="Write every column's status, scores and reason.")
+@shared.output_option(
+    "--features", endings=[".csv"], metavar="FILE.csv", help="Write every column's status, scores and reason."
+)
 def show(session: Session, run: str, whole: bool, features: str | None) -> None:
     """Show a run's result.
 
@@ -60,7 +62,7 @@ def watch(session: Session, run: str | None) -> None:
 @shared.run_argument
 def cancel(session: Session, run: str) -> None:
     """Stop a run, and keep its best so far."""
-    present(session, session.client.cancel(run))
+    present(session, session.client.cancel(by_id(run)))
 
 
 @command(needs_worker=True)

@@ -9,13 +9,14 @@ from featsift.cli.completion import complete_run, complete_selector, complete_se
 from featsift.cli.ending import conclude
 from featsift.cli.help import EVALUATION, OUTPUT, SERIES, under
 from featsift.cli.session import Session, command, say
+from featsift.files import PAGE_ENDINGS, TABLE_FORMATS
 
 evaluation_option, series_option = under(EVALUATION), under(SERIES)
 
 problem_options = shared.together(
     shared.data_argument,
     click.option("--target", "-t", metavar="COL", multiple=True, help="The column to predict; may repeat."),
-    click.option("-k", type=click.IntRange(1), metavar="N", help="How many columns. Default: chosen for you."),
+    click.option("-k", "--k", type=click.IntRange(1), metavar="N", help="How many columns. Default: chosen for you."),
 )
 
 run_options = shared.together(
@@ -31,15 +32,17 @@ run_options = shared.together(
     click.option(
         "--time-limit", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Stop with the best so far."
     ),
-    shared.output_option("--output", "-o", table=True, help="Write the selected columns and the target."),
-    shared.output_option("--report", metavar="FILE.html", help="Write a report."),
+    shared.output_option("--output", "-o", endings=TABLE_FORMATS, help="Write the selected columns and the target."),
+    shared.output_option("--report", endings=PAGE_ENDINGS, metavar="FILE.html", help="Write a report."),
     under(OUTPUT)("--detach", is_flag=True, help="Print the run's id and leave it to the server."),
 )
 
 
 @command(needs_worker=True)
 @problem_options
-@click.option("--selector", "-s", metavar="NAME", shell_complete=complete_selector, help="Default: auto.")
+@click.option(
+    "--selector", "-s", metavar="NAME", multiple=True, shell_complete=complete_selector, help="Default: auto."
+)
 @click.option(
     "--set", "params", metavar="KEY=VALUE", multiple=True, callback=shared.parameters, help="A selector's parameter."
 )
@@ -50,13 +53,15 @@ run_options = shared.together(
 @series_option("--period-column", metavar="COL", help="Replay the periods that this column names.")
 @series_option("--from-run", metavar="RUN", shell_complete=complete_run, help="Start the series from a run's picks.")
 @shared.reading_options
-def select(session: Session, **options: Any) -> None:
+def select(session: Session, selector: tuple[str, ...], **options: Any) -> None:
     """Select the columns that predict a target.
 
     DATA is a file, - for standard input, or @NAME for a stored dataset. A COL may also be a pattern ('label_*') or a
     range (FIRST..LAST).
     """
-    _run(session, **options)
+    if len(selector) > 1:
+        raise click.UsageError("select takes one --selector; `featsift compare` races several.")
+    _run(session, selector=selector[0] if selector else None, **options)
 
 
 @command(needs_worker=True)

@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from featsift.cli.help import CONNECTION, OUTPUT, Command, Option
-from featsift.errors import NotFoundError
+from featsift.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
     from featsift.client import Client
     from featsift.views.blocks import Block
+    from featsift_api.v1.dataset_pb2 import Dataset
+    from featsift_api.v1.run_pb2 import Run
 
 
 @dataclass
@@ -59,6 +61,13 @@ class Session:
         with showing_progress(None, doing):
             yield client
 
+    def read(self, data: Any, **reading: Any) -> "Dataset":
+        """Uploads a table, and says what looks odd in it."""
+        with self.busy("reading the table") as client:
+            dataset = client.upload(data, **reading)
+        warn(dataset)
+        return dataset
+
     def answer(self, for_programs: Any, for_people: "Callable[[], Iterable[Block]] | str") -> None:
         """Prints a message (or a dict with messages in it) as JSON, or else a view or a sentence."""
         if self.as_json:
@@ -98,10 +107,24 @@ def command(*, needs_worker: bool = False) -> Callable[[Callable[..., None]], cl
     return decorate
 
 
+def by_id(run: str) -> str:
+    """A run that is about to be stopped or deleted."""
+    if run == "last":
+        raise InputError("`last` could be someone else's run, so name it by its id; `featsift runs` lists them")
+    return run
+
+
 def print_json(content: Any, indent: int | None = None) -> None:
     from featsift.messages import as_dict
 
     click.echo(json.dumps(content, default=as_dict, indent=indent))
+
+
+def warn(source: "Run | Dataset") -> None:
+    if source.warnings:
+        from featsift.views import result, terminal
+
+        terminal.show(result.warnings(source), error=True)
 
 
 def say(sentence: str, *, aside: bool = False) -> None:

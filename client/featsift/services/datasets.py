@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, Unpack
 
 from featsift.connection import Connection
-from featsift.errors import FeatsiftError, InputError
+from featsift.errors import FeatsiftError, InputError, issue_warnings
 from featsift.messages import Reading, read_options
 from featsift.sources import Source, source_of, stored_name
 from featsift_api.v1 import dataset_pb2 as api
@@ -24,7 +24,9 @@ class Datasets:
 
         `like` names a dataset whose column kinds and missing spellings replace fresh guesses.
         """
-        return self._with_all_columns(self._store(data, reading, name=name, like=like))
+        dataset = self._store(data, reading, name=name, like=like)
+        issue_warnings(dataset)
+        return self._with_all_columns(dataset)
 
     def dataset(self, name: str) -> api.Dataset:
         """A stored dataset, by id or name."""

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Unpack
 
-from featsift.files import table_format, writable, write_whole
+from featsift.errors import issue_warnings
+from featsift.files import table_format, write_whole
 from featsift.messages import Output, Reading
 from featsift.run import Run, run_id
 from featsift.services.datasets import Datasets
@@ -53,9 +54,11 @@ class Outputs(Datasets, Runs):
         return write_whole(output, chunks) if output else b"".join(chunks).decode()
 
     def _table(self, method: Any, request: Any, data: Any, output: Output | None, reading: Reading) -> Any:
-        request.format = table_format(writable(output)) if output else api.FORMAT_ARROW
+        request.format = table_format(output) if output else api.FORMAT_ARROW
         if data is not None:
-            request.dataset = self._store(data, reading, like=self._get(request.run).dataset_id).id
+            dataset = self._store(data, reading, like=self._get(request.run).dataset_id)
+            issue_warnings(dataset)
+            request.dataset = dataset.id
         if output:
             return write_whole(output, self._chunks(method, request))
         from featsift import frames

@@ -37,9 +37,7 @@ def describe(run: Run, *, whole: bool = False) -> list[Block]:
     blocks += section(
         "", *map(Line, [*_stop(run), *run.result.notes]), Line("" if standings else _details(run.result), "faint")
     )
-    for status, title in LEFT_OUT.items():
-        features = [feature for feature in run.features if feature.status == status]
-        blocks += section(f"{title} ({len(features):,})", _reasons(features, whole))
+    blocks += _left_out(run, whole)
     if run.settings.series and run.state == STATE_SUCCEEDED:
         blocks += section("", Line(f"`featsift series {quote(run.settings.series)}` shows every period.", "faint"))
     return blocks
@@ -59,7 +57,7 @@ def leaderboard(standings: Sequence[api.Standing], *, running: bool = False) -> 
             "" if running else optional(each, "stability", ".2f"),
             str(each.folds_done) if running else "",
             duration(each.seconds) if each.seconds else "",
-            each.remark or ("winner" if each.winner else ""),
+            ": ".join(filter(None, ("winner" * each.winner, each.remark))),
         )
         for each in standings
     ]
@@ -96,6 +94,7 @@ def _facts(run: Run) -> str:
         result.row_count and count(result.row_count, "row"),
         result.task and word(Task, result.task),
         selector_name(run),
+        *(f"{role} {shorten(name)}" for role in ("weight", "group", "time") if (name := getattr(run.settings, role))),
         run.settings.series and f"series {run.settings.series}",
         result.period and f"period {result.period}",
         run.HasField("end_time") and run.attempt and duration(seconds(run.end_time) - seconds(run.start_time)),
@@ -143,7 +142,7 @@ def _evaluation(result: api.Result) -> list[Block]:
             interval,
         ),
         (f"all {count(result.usable_count, 'column')}", figure(scores.all_features_score), ""),
-        ("a constant guess", figure(scores.baseline_score), ""),
+        ("a constant guess", figure(round(scores.baseline_score, 12) or 0), ""),  # an R² of -1e-15 is 0
     ]
     stability = optional(scores, "stability", "z.2f")
     facts = (scores.folds, f"{scores.model} model", stability and f"stability {stability} (1: all folds pick alike)")
@@ -158,6 +157,17 @@ def _details(result: api.Result) -> str:
     return " · ".join(map(shorten, list(said)[:MOST_DETAILS]))
 
 
+def _left_out(run: Run, whole: bool) -> list[Block]:
+    blocks: list[Block] = []
+    is_cut = False
+    for status, title in LEFT_OUT.items():
+        features = [feature for feature in run.features if feature.status == status]
+        reasons = _reasons(features, whole)
+        is_cut |= len(reasons.rows) < len(features)
+        blocks += section(f"{title} ({len(features):,})", reasons)
+    return blocks + section("", Line(f"`featsift show {run.id} --all` lists every column." * is_cut, "faint"))
+
+
 def _reasons(features: Sequence[api.Feature], whole: bool) -> Grid:
     """The best few columns of each reason, and how many more share it."""
     groups = defaultdict(list)
@@ -169,5 +179,5 @@ def _reasons(features: Sequence[api.Feature], whole: bool) -> Grid:
         shown = group if fits else group[:MOST_PER_REASON]
         rows += [(each.name if whole else shorten(each.name), each.reason) for each in shown]
         if len(shown) < len(group):
-            rows.append((f"… {len(group) - len(shown):,} more", "likewise"))
+            rows.append((f"… {len(group) - len(shown):,} more", "for similar reasons"))
     return Grid((), rows, "lw")

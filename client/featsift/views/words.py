@@ -32,7 +32,7 @@ def shorten(text: str, most: int = 60) -> str:
 def figure(number: float) -> str:
     if number and not 1e-3 <= abs(number) < 1e6:
         return f"{number:.1e}"
-    return f"{number:.3f}" if abs(number) < 100 else f"{number:,.0f}"
+    return f"{number:,.{3 if abs(number) < 10 else 1 if abs(number) < 1000 else 0}f}"
 
 
 def optional(message: Any, field: str, form: str = "") -> str:
