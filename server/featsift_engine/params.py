@@ -14,6 +14,10 @@ def resolve_params(plugin: Selector[Any] | Model[Any], given: Mapping[str, Any] 
     known = [field.alias or name for name, field in plugin.params_type.model_fields.items()]
     for key in given:
         if key not in known:
+            if key == "k":
+                raise Refusal(
+                    "UNKNOWN_PARAMETER", f"k is a setting of the run, not a parameter of {plugin.name}; use -k"
+                )
             raise Refusal("UNKNOWN_PARAMETER", no_such("parameter", key, known, plugin.name))
     try:
         return plugin.params_type.model_validate(given)

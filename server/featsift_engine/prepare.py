@@ -13,7 +13,14 @@ from featsift_engine.roles import roles_of
 from featsift_engine.screening import screen
 from featsift_engine.settings import Settings
 from featsift_engine.table import Table
-from featsift_engine.targets import RawTarget, complete_rows, make_targets, tiny_class_warnings, why_unlearnable
+from featsift_engine.targets import (
+    RawTarget,
+    complete_rows,
+    doubtful_task_warnings,
+    make_targets,
+    tiny_class_warnings,
+    why_unlearnable,
+)
 from featsift_sdk import Extremes, Floats, Ints, Notice, Problem, Reason, Refusal
 
 
@@ -121,7 +128,7 @@ def _usable_rows(table: Table, roles: RoleColumns, task: str) -> tuple[Table, Pr
         groups=None if roles.groups is None else np.unique(roles.groups[rows], return_inverse=True)[1],
         times=None if roles.times is None else roles.times[rows],
     )
-    return table, problem, warnings + tiny_class_warnings(targets)
+    return table, problem, warnings + ([] if task else doubtful_task_warnings(targets)) + tiny_class_warnings(targets)
 
 
 def _rows_with(role: str, rows: Any, lack: str, warnings: list[Notice]) -> Any:

@@ -15,6 +15,8 @@ def resolve_columns(settings: Settings, names: Sequence[str], where: str) -> Set
     def find(wanted: str) -> list[str]:
         if found := [wanted] if wanted in known else match_columns(wanted, names):
             return found
+        if known.issuperset(part.strip() for part in wanted.split(",")):
+            raise Refusal("UNKNOWN_COLUMN", f'no column "{wanted}" in {where}; repeat the option for each column')
         raise Refusal("UNKNOWN_COLUMN", no_such("column", wanted, names, where))
 
     def several(wanted: Sequence[str], but: Sequence[str] = ()) -> list[str]:

@@ -45,7 +45,8 @@ def run_selector(selector: Selector[Any], problem: Problem, params: BaseModel, c
 
 def check_weights(selector: Selector[Any], params: BaseModel) -> None:
     if not selector.accepts(params).weights:
-        raise Refusal("WEIGHTS_UNSUPPORTED", f"{selector.name} cannot use row weights; leave out --weight")
+        message = f"{selector.name} cannot use row weights; `featsift selectors` shows which can, or leave out --weight"
+        raise Refusal("WEIGHTS_UNSUPPORTED", message)
 
 
 def _without_gaps(problem: Problem) -> Problem:

@@ -15,6 +15,7 @@ CLASSIFICATION, REGRESSION = "classification", "regression"
 FEW_VALUES = 10
 ROWS_A_CLASS = 20
 TINY_CLASS = 2
+PERHAPS_CLASSES = 40
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,17 @@ def why_unlearnable(target: Target) -> Refusal | None:
         message = f'every class of the target "{target.name}" has one row; is it an identifier, or a number to predict?'
         return Refusal("NO_CLASSMATES", message)
     return None
+
+
+def doubtful_task_warnings(targets: Sequence[Target]) -> list[Notice]:
+    """A few whole numbers that repeat may be grades or counts, but also codes for classes, some of them rare."""
+    for target in targets:
+        if target.is_numeric and (target.values == np.round(target.values)).all():
+            count = len(np.unique(target.values))
+            if count <= min(PERHAPS_CLASSES, len(target.values) // 2):
+                taken = f'The target "{target.name}" has {count} whole values, and was taken as a quantity.'
+                return [Notice("TASK_IN_DOUBT", f"{taken} If they name classes, add --task classification.")]
+    return []
 
 
 def tiny_class_warnings(targets: Sequence[Target]) -> list[Notice]:

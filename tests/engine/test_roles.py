@@ -28,6 +28,7 @@ def test_a_pattern_passes_over_columns_that_have_a_role():
     [
         ({"targets": []}, "--target"),
         ({"targets": ["Label_1"]}, 'no column "Label_1" in the.csv; did you mean "label_1"?'),
+        ({"exclude": ["a,b"]}, "repeat the option"),
         ({"keep": ["a"], "exclude": ["a"]}, "both kept and excluded"),
         ({"keep": ["label_1"]}, "both kept and the target"),
         ({"group": "label_?"}, "matches 3 columns"),

@@ -59,3 +59,11 @@ def test_a_checkpoint_keeps_arrays_and_a_generators_state_but_no_objects(rng):
     assert loaded["nested"][0]["array"].dtype == np.float32
     with pytest.raises((TypeError, ValueError)):
         checkpoints.encode({"code": np.array([print])})
+
+
+def test_codes_with_rare_values_are_taken_as_a_quantity_with_a_warning(rng):
+    y = np.minimum(rng.geometric(0.2, size=300), 15)
+    columns = {"x": y + rng.normal(size=300), "noise": rng.normal(size=300), "y": y}
+    guessed, told = (run_on(columns, selector="anova", k=1, task=task) for task in ("", "regression"))
+    assert guessed.result.task == "regression"
+    assert {notice.code for notice in guessed.warnings} - {notice.code for notice in told.warnings} == {"TASK_IN_DOUBT"}

@@ -57,7 +57,7 @@ class MiEntropy(Selector[Params]):
                 Reason("BEYOND_K", f"{but}beyond k = {problem.k}", spare),
                 Reason(
                     "IRRELEVANT",
-                    "no better than chance: it scores {score:.2g} bits, and needs more than {needed:.2g}",
+                    "within what luck can reach: it scores {score:.4f} bits, and needs over {needed:.4f}",
                     weak,
                     figures={"score": scores[weak], "needed": needed[weak]},
                 ),
