@@ -51,10 +51,11 @@ $(VENV)/installed: pyproject.toml constraints.txt
 	@echo "Installing into $(VENV); this takes a minute, once."
 	@$(call environment,-c constraints.txt $(PROJECT) --group test --group lint)
 
+# scikit-learn before 1.9 does not see the column names of a Polars 2 frame.
 .venv-oldest/installed: pyproject.toml .venv-uv/installed
 	.venv-uv/bin/uv venv -q --clear --python $(PYTHON) $(@D)
 	.venv-uv/bin/uv pip compile -q --python $(@D) --resolution lowest-direct --all-extras pyproject.toml -o $(@D)/lowest.txt
-	.venv-uv/bin/uv pip install -q --python $(@D) --compile-bytecode -c $(@D)/lowest.txt $(PROJECT) --group test
+	.venv-uv/bin/uv pip install -q --python $(@D) --compile-bytecode -c $(@D)/lowest.txt $(PROJECT) --group test 'polars<2'
 	touch $@
 
 .venv-uv/installed:

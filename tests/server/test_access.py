@@ -15,7 +15,7 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from benchmarks.serving import FEATSIFT
 from featsift.errors import FeatsiftError
 from featsift_api.v1 import dataset_pb2, output_pb2, run_service_pb2, selector_pb2, series_pb2
-from tests.fixtures.calls import call, connect
+from tests.fixtures.calls import call, connect, eventually
 
 METHODS = [
     f"/{service.full_name}/{method.name}"
@@ -88,6 +88,7 @@ def test_tls_and_metrics(start_server, tmp_path):
 def test_logs_are_json_and_hold_no_secret(service, client, wine_csv):
     client.upload(wine_csv)
     status_of(service, METHODS[0], "a-wrong-token")
+    eventually(lambda: "UNAUTHENTICATED" in service.log.read_text())  # it is logged after the refusal is sent
     log = service.log.read_text()
     assert any(json.loads(line).get("code") == "UNAUTHENTICATED" for line in log.splitlines() if "noise" not in line)
     assert not any(secret in log for secret in (service.token, "a-wrong-token", "pg-secret"))
