@@ -11,12 +11,12 @@ from typing import Any, Self, Unpack
 
 from featsift.connection import Connection
 from featsift.endpoint import Endpoint, find_endpoint
-from featsift.errors import InputError, NotFoundError, RunStopped, issue_warnings
+from featsift.errors import NotFoundError, RunStopped, issue_warnings
 from featsift.messages import Names, Options, settings
+from featsift.roles import with_roles
 from featsift.run import Run
 from featsift.services.outputs import Outputs
 from featsift.services.series import Series
-from featsift.sources import in_memory
 from featsift.views.progress import showing_progress
 from featsift.views.tracker import Tracker
 from featsift_api.v1.run_pb2 import Event
@@ -143,9 +143,7 @@ class Client(Outputs, Series):
 
     def _prepared(self, data: Any, target: Any, options: Options) -> Callable[[], Run]:
         """Stores the table, and returns the call that queues a run on it."""
-        given: dict[str, Any] = {**options, "target": target}
-        for role in ("target", "weight", "group", "time"):
-            data, given[role] = _with_role(data, role, given.get(role))
+        data, given = with_roles(data, {**options, "target": target})
         wanted = settings(given.pop("target"), given)
         dataset = self._store(data, options.get("reading", {}), like=self._earlier_dataset(wanted))
         return partial(self._create, dataset.id, wanted)
@@ -178,17 +176,3 @@ def _warned(run: Run) -> Run:
 
 def _tracking(progress: bool | None, on_event: OnEvent, doing: str = "") -> AbstractContextManager[Tracker]:
     return showing_progress(False if progress is None and on_event else progress, doing)
-
-
-def _with_role(data: Any, role: str, given: Any) -> tuple[Any, Any]:
-    """The data and the role's column names, once values that were given in place of a name have joined the table."""
-    if given is None or isinstance(given, str):
-        return data, given
-    if in_memory(data):
-        from featsift import frames
-
-        data, names = frames.with_role(frames.to_arrow(data), role, given)
-        return data, names if role == "target" else names[0]
-    if not isinstance(given, list | tuple):
-        raise InputError(f"with a file or a stored dataset, the {role} must be a column's name", reason="BAD_SETTING")
-    return data, given

@@ -52,9 +52,13 @@ class RunStopped(KeyboardInterrupt):
 
 
 def issue_warnings(source: "Run | Dataset") -> None:
-    """Python shows each at the caller's own line, the first outside this package."""
+    for warning in source.warnings:
+        issue_warning(warning.message)
+
+
+def issue_warning(message: str) -> None:
+    """Python shows it at the caller's own line, the first outside this package."""
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__package__", "") in ("featsift", "featsift.services"):
         level, frame = level + 1, frame.f_back
-    for warning in source.warnings:
-        warnings.warn(printable(warning.message), FeatsiftWarning, stacklevel=level)
+    warnings.warn(printable(message), FeatsiftWarning, stacklevel=level)

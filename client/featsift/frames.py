@@ -54,6 +54,14 @@ def with_role(table: pa.Table, role: str, given: Any) -> tuple[pa.Table, list[st
     return table, added
 
 
+def is_reordered(data: Any, given: Any) -> bool:
+    """Whether two pandas objects hold the same rows in different orders."""
+    if not all(_library(each) == "pandas" and hasattr(each, "index") for each in (data, given)):
+        return False
+    ours, theirs = data.index, given.index
+    return len(ours) == len(theirs) and not ours.equals(theirs) and {*ours} == {*theirs}
+
+
 def ipc_chunks(table: pa.Table, size: int) -> Iterator[bytes]:
     """The table as an Arrow IPC stream, written a batch at a time so that it is never in memory twice."""
     sink = io.BytesIO()

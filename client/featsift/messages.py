@@ -14,7 +14,7 @@ from featsift_api.v1.settings_pb2 import Settings, Task
 Names = str | Sequence[str]
 Output = str | Path
 
-STRUCTS = ("params", "details", "params_schema")
+MAPS = ("params", "details", "params_schema", "versions", "kinds")
 
 
 class Reading(TypedDict, total=False):
@@ -95,7 +95,7 @@ def names(given: Any) -> list[str]:
 def as_dict(message: Message) -> dict[str, Any]:
     """The message as proto3 JSON, in snake_case and with its defaults."""
     fields = MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
-    return dict(_whole_numbers(fields, message.DESCRIPTOR.name == "Struct"))
+    return dict(_tidy(fields, message.DESCRIPTOR.name == "Struct"))
 
 
 def word(enum: Any, number: int) -> str:
@@ -105,6 +105,8 @@ def word(enum: Any, number: int) -> str:
 
 def _given(options: Mapping[str, Any], known: type) -> dict[str, Any]:
     for key in options.keys() - known.__annotations__.keys():
+        if key in Reading.__annotations__:
+            raise TypeError(f"{key} is for the reader: pass reading={{{key!r}: ...}}")
         hint = "; a selector's own go in params={...}" if known is Options else ""
         raise TypeError(f"no option {key!r}; choose from {', '.join(known.__annotations__)}{hint}")
     return {key: value for key, value in options.items() if value is not None}
@@ -125,10 +127,10 @@ def _builtin(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _whole_numbers(value: Any, in_struct: bool) -> Any:
-    """A Struct holds every number as a double, which would make `bins` 10.0."""
+def _tidy(value: Any, in_map: bool) -> Any:
+    """A map's keys come in another order in each process, and a Struct's numbers as doubles: `bins` would be 10.0."""
     if isinstance(value, dict):
-        return {key: _whole_numbers(each, in_struct or key in STRUCTS) for key, each in value.items()}
+        return {key: _tidy(value[key], in_map or key in MAPS) for key in (sorted(value) if in_map else value)}
     if isinstance(value, list):
-        return [_whole_numbers(each, in_struct) for each in value]
-    return int(value) if in_struct and isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+        return [_tidy(each, in_map) for each in value]
+    return int(value) if in_map and isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value

@@ -73,7 +73,7 @@ class Run:
         return write_whole(output, [text.getvalue().encode()])
 
     def _whole(self) -> run_pb2.Run:
-        if self.message.result.selected_count and not self.message.features:
+        if self.message.result.selected_count and not self.message.result.selected:
             raise InputError(f"a listed run comes without its columns; get them with client.run({self.id!r})")
         return self.message
 
@@ -93,6 +93,8 @@ class Run:
 
 
 def run_id(run: "Run | str") -> str:
+    if not isinstance(run, str | Run | run_pb2.Run):
+        raise TypeError(f"expected a Run or its id, not a {type(run).__name__}")
     return run if isinstance(run, str) else str(run.id)
 
 

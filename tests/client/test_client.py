@@ -85,6 +85,19 @@ def test_a_script_hears_of_a_stray_word_in_a_file(client, wine_run, wine_csv, tm
     assert [warning.filename for warning in heard] == [__file__]
 
 
+def test_a_frame_takes_one_group_and_a_target_in_another_order_is_told(client, wine_csv):
+    wine = pd.read_csv(wine_csv)
+    with pytest.raises(featsift.InputError, match="one column, not 2"):
+        client.start(wine, "class", group=["ash", "hue"])
+    with pytest.warns(featsift.FeatsiftWarning, match="matched by position"):
+        client.start(wine.drop(columns="class"), wine["class"][::-1], selector="anova", k=1)
+
+
+def test_swapped_arguments_are_named(client, wine_run):
+    with pytest.raises(TypeError, match="not a DataFrame"):
+        client.predict(pd.DataFrame({"id": [1]}), wine_run)
+
+
 def test_a_listed_run_does_not_pass_for_one_that_selected_nothing(client, wine_run):
     listed = next(run for run in client.runs() if run.id == wine_run.id)
     assert listed.result.selected_count == 3
@@ -107,6 +120,8 @@ def test_a_plugins_fault_is_not_the_callers(client, wine_csv):
         ({"k": -1}, featsift.InputError, "k cannot be -1"),
         ({"task": "clustering"}, featsift.InputError, "choose from classification, regression"),
         ({"params": {"bins": object()}}, featsift.InputError, "params cannot be"),
+        ({"group": ["ash", "hue"]}, featsift.InputError, "one column, not 2"),
+        ({"delimiter": ";"}, TypeError, "pass reading="),
         ({"bins": 5}, TypeError, "go in params"),
         ({"data": "absent.csv"}, featsift.NotFoundError, 'no file "absent.csv"'),
         ({"data": "@absent"}, featsift.NotFoundError, "absent"),

@@ -34,6 +34,12 @@ def test_json_has_snake_case_and_defaults(cli, wine_csv):
     assert (events[0]["sequence"], events[-1]["run"]) == (1, run)
 
 
+def test_json_lists_a_maps_keys_in_one_order(cli, wine_csv):
+    run = cli("select", wine_csv, "-t", "class", "-s", "mi-entropy", "--json").json()
+    for keys in (list(run["settings"]["params"]), list(run["versions"])):
+        assert keys == sorted(keys)
+
+
 def test_compare_gives_each_selector_its_own_parameters(cli, wine_csv):
     done = cli("compare", wine_csv, *ANOVA, "-s", "mi", "--set", "mi.bins=4", "--set", "mi.binning=uniform")
     assert "Leaderboard" in done.stdout

@@ -68,7 +68,7 @@ class Tracker:
     def best(self) -> str:
         """The best selection so far in a few words, without its names."""
         size = count(len(self.progress.best), "column") if len(self.progress.best) < 100 else "100+ columns"
-        score = f", training score {figure(self.progress.best_score)}" if self.progress.HasField("best_score") else ""
+        score = f", score {figure(self.progress.best_score)}" if self.progress.HasField("best_score") else ""
         return size + score if self.progress.best else ""
 
     def so_far(self) -> list[Block]:
