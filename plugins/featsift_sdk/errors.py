@@ -14,4 +14,4 @@ class Refusal(ValueError):
 
 
 class Stopped(BaseException):
-    """Raised by `Context.report` when the run must stop. It is no `Exception`, so that `except Exception` lets it by."""
+    """Raised by `Context.report` when the run must stop. It is no `Exception`, so `except Exception` lets it by."""

@@ -56,9 +56,9 @@ class Registry:
     def add(self, kind: str, plugin: Any, package: str = "", version: str = "") -> None:
         if not isinstance(plugin, HOOKS[kind][1]):
             raise TypeError(f"{plugin!r} is not an instance of {HOOKS[kind][1].__name__}")
-        if taken := self.entries[kind].get(plugin.name):  # type: ignore[attr-defined]
+        if taken := self.entries[kind].get(plugin.name):
             raise ValueError(f'the {kind} name "{taken.plugin.name}" is taken by {taken.package}')
-        self.entries[kind][plugin.name] = Entry(plugin, package, version)  # type: ignore[attr-defined]
+        self.entries[kind][plugin.name] = Entry(plugin, package, version)
 
     def load(self, point: EntryPoint, package: str, version: str) -> None:
         # A manager for each plugin: pluggy's own loader stops at the first bad one, and hides clashes of names.
