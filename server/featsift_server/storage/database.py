@@ -63,8 +63,8 @@ class Database:
         self.engine.dispose()
 
 
-def rows(connection: Connection, query: Executable) -> list[Record]:
-    result = connection.execute(query)
+def rows(connection: Connection, query: Executable, **parameters: Any) -> list[Record]:
+    result = connection.execute(query, parameters)
     names = [str(name) for name in result.keys()]  # noqa: SIM118 - a result is no mapping
     return [dict(zip(names, row, strict=True)) for row in result]
 

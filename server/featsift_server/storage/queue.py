@@ -3,8 +3,21 @@
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import lru_cache
 
-from sqlalchemy import ColumnElement, Connection, delete, exc, exists, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Executable,
+    bindparam,
+    delete,
+    exc,
+    exists,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from featsift_server.errors import Conflict, Exhausted, NotFound
 from featsift_server.records import RESUMABLE, UNFINISHED, Record, State
@@ -67,15 +80,8 @@ def resume(database: Database, owner: Owner, id_or_prefix: str) -> Record:
 
 def claim(database: Database, owner: Owner, quick_only: bool) -> Record | None:
     """The oldest run that this server may start. It is taken, and its lease written, by one statement."""
-    oldest = select(runs.c.key).where(_may_start(owner, quick_only)).order_by(runs.c.key).limit(1)
-    lease = {"owner": owner.id, "lease_expires_at": database.clock + owner.lease_seconds}
-    take = (
-        update(runs)
-        .where(runs.c.key == oldest.with_for_update(skip_locked=True).correlate(None).scalar_subquery())
-        .values(**lease, state=State.RUNNING, attempt=runs.c.attempt + 1, start_time=now())
-    )
     with database.write() as connection:
-        for run in rows(connection, take.returning(runs)):
+        for run in rows(connection, _taking(database, owner, quick_only), start_time=now()):
             return events.append(database, connection, run, {}, progress=run["progress"] | {"phase": "starting"})
     return None
 
@@ -109,6 +115,19 @@ def release_lapsed(database: Database, leaving: Owner | None = None) -> None:
         for run in rows(connection, lapsed.with_for_update(skip_locked=True)):
             state = State.INTERRUPTED if run["pinned"] else State.QUEUED
             endings.leave(database, connection, run, state, "its server went away")
+
+
+@lru_cache(maxsize=8)
+def _taking(database: Database, owner: Owner, quick_only: bool) -> Executable:
+    """Built once, since building it takes longer than running it."""
+    oldest = select(runs.c.key).where(_may_start(owner, quick_only)).order_by(runs.c.key).limit(1)
+    lease = {"owner": owner.id, "lease_expires_at": database.clock + owner.lease_seconds}
+    take = (
+        update(runs)
+        .where(runs.c.key == oldest.with_for_update(skip_locked=True).correlate(None).scalar_subquery())
+        .values(**lease, state=State.RUNNING, attempt=runs.c.attempt + 1, start_time=bindparam("start_time"))
+    )
+    return take.returning(runs)
 
 
 def _may_start(owner: Owner, quick_only: bool) -> ColumnElement[bool]:
