@@ -1,6 +1,7 @@
 """What the races against praznik and fast-select share: the tables, our side, and the threads."""
 
 import os
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -36,6 +37,11 @@ def reading(array: np.ndarray) -> Callable[[], object]:
     """The least that anything can do with an array: look at each cell once, on all threads."""
     cells = array.ravel("K")
     return lambda: in_parallel(lambda part: cells[part].max(), blocks(len(cells), -(-len(cells) // THREADS)))
+
+
+def pause() -> None:
+    """Goes after a peer's turn: OpenMP's threads spin for some milliseconds, and would take a core from the next."""
+    time.sleep(0.03)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.harness import Table, in_turn
 from benchmarks.peers.praznik import METHODS, praznik
-from benchmarks.peers.races import THREADS, fitting, racing, reading, variants
+from benchmarks.peers.races import THREADS, fitting, pause, racing, reading, variants
 from featsift_sdk import Extremes
 from featsift_sdk.views import cut
 from featsift_selectors.information.partition import Partition
@@ -66,13 +66,13 @@ def run(data):
                     theirs = partial(peer.select, selector, K, THREADS)
                     classic, default = (fitting(selector, values, classes, K, each) for each in (True, False))
                     if variant == "float64":
-                        times = in_turn(theirs, classic, default, peer.make_frame, repeats=5 if is_small else 3)
-                        slow, fast, full, frame = (1e3 * each for each in times)
+                        times = in_turn(theirs, pause, classic, default, peer.make_frame, repeats=5 if is_small else 3)
+                        slow, _, fast, full, frame = (1e3 * each for each in times)
                         usual.append(
                             [shape, selector, slow, fast, slow / fast, full, slow / full, (slow + frame) / fast]
                         )
                     else:
-                        slow, fast = in_turn(theirs, classic, repeats=3 if is_small else 1, warm_up=is_small)
+                        slow, _, fast = in_turn(theirs, pause, classic, repeats=3 if is_small else 1, warm_up=is_small)
                         ratios.append(slow / fast)
                 if variant == "float64":
                     kernels += [[shape, *line] for line in distances_from_reading(values)]

@@ -10,7 +10,7 @@ import numpy as np
 from fast_select import MultiSURF, ReliefF
 
 from benchmarks.harness import Table, in_turn
-from benchmarks.peers.races import THREADS, fitting, racing, reading, variants
+from benchmarks.peers.races import THREADS, fitting, pause, racing, reading, variants
 
 SHAPES = (2000, 500), (200, 10_000)
 K = 10
@@ -23,8 +23,8 @@ PEERS = {
 def race(selector, values, classes, repeats):
     peer = PEERS[selector]
     classic, default = (fitting(selector, values, classes, K, each) for each in (True, False))
-    times = in_turn(lambda: peer.fit(values, classes), classic, default, reading(values), repeats=repeats)
-    slow, fast, full, read = (1e3 * each for each in times)
+    times = in_turn(lambda: peer.fit(values, classes), pause, classic, default, reading(values), repeats=repeats)
+    slow, _, fast, full, read = (1e3 * each for each in times)
     difference = float(np.abs(classic().scores_ - peer.feature_importances_).max())
     if classes.max() == 1 and difference > 1e-4:
         raise AssertionError(f"{selector} differs from fast-select by {difference:.2g}")
