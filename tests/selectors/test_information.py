@@ -133,6 +133,13 @@ def test_a_near_copy_is_passed_over_and_said_to_repeat_its_original(selector, rn
 
 
 @pytest.mark.parametrize("selector", GREEDY)
+def test_weak_independent_columns_are_not_said_to_repeat_each_other(selector, rng):
+    values = rng.normal(size=(600, 8))
+    found = select(selector, make_problem(values, values.sum(axis=1) + rng.normal(size=600), k=3))
+    assert not any(len(reason.columns) for reason in found.reasons)
+
+
+@pytest.mark.parametrize("selector", GREEDY)
 def test_without_k_a_wide_table_takes_a_hundred_steps_and_the_rest_go_by_score(selector, rng):
     found = select(selector, make_problem(rng.normal(size=(60, 400)), np.arange(60) % 2))
     assert np.isfinite(found.step_scores).sum() == 100

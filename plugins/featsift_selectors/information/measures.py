@@ -30,6 +30,14 @@ class Measures:
         found = tables.change(alone, split) - (tables.of_partition(split) - tables.of_partition(alone))
         return np.asarray((found - self.chance.allowance(split, given=alone)) / tables.rows)
 
+    def share_explained(self, column: int, pick: int) -> float:
+        """I(X;W) / H(X) for one column, less roughly what chance gives."""
+        tables = self.tables
+        own, other = tables.partition(column), tables.partition(pick)
+        left = tables.of_partition(other) - tables.of_partition(own.split_by(other))
+        luck = (len(own.sizes) - 1) * (len(other.sizes) - 1) / (2 * np.log(2))
+        return float(1 - (left + luck) / self._spreads[column])
+
     def _shared(self, partition: Partition) -> Floats:
         found = self.tables.against(partition) - self.tables.of_partition(partition) + self._spreads
         return np.asarray((found - self.chance.allowance(partition)) / self.tables.rows)

@@ -12,7 +12,8 @@ from featsift_selectors.information.measures import Measures
 SCORE_NAME = "information (bits)"
 STEPS_WITHOUT_K = 100  # the other columns follow by relevance
 MOST_BINS = 10
-REPEATED_SHARE = 0.5  # a column repeats a pick that holds this much of what it has to say
+REPEATED_SHARE = 0.3  # a column repeats a pick that holds this much of what it has to say, and of its entropy
+MOST_REPEATS = 100  # of the most relevant, that are named
 
 
 class Params(PresetParams):
@@ -96,5 +97,9 @@ def _redundant(criterion: Criterion) -> Reason:
     """Columns that are clearly relevant, and mostly say what one pick says."""
     relevance, repeated = criterion.relevance, criterion.repeated()
     found: Ints = np.flatnonzero((repeated >= REPEATED_SHARE) & (relevance > max(0, relevance.max() / 4)))
+    # A weak column adds little to any pick, so it must also be seen to go with this one.
+    found = found[best_first(relevance[found])[:MOST_REPEATS]]
+    shares = [criterion.measures.share_explained(column, criterion.closest[column]) for column in found]
+    found = found[np.array(shares) >= REPEATED_SHARE]
     text = "relevant ({bits:.3g} bits), but it repeats {related}"
     return Reason("REDUNDANT", text, found, criterion.closest[found], {"bits": relevance[found]})
