@@ -65,7 +65,9 @@ def on_unseen_rows(name, frame):
     seen, truth = whole.take_rows(fold.train), whole.target.values[fold.test]
     answered = answer(seen, settings, RunContext())
     picks, evaluation = answered.selection.selected, answered.evaluation
-    guesses = RunContext().fit("default", seen, picks).predict(whole.values[fold.test][:, picks])
+    guesses = np.full(len(truth), seen.target.values.mean() if seen.target.is_numeric else 0)
+    if len(picks):
+        guesses = RunContext().fit("default", seen, picks).predict(whole.values[fold.test][:, picks])
     actual = 100 * (r2_score if whole.target.is_numeric else balanced_accuracy_score)(truth, guesses)
     interval = f"{100 * evaluation.low:.1f} to {100 * evaluation.high:.1f}"
     return name, len(truth), len(picks), 100 * evaluation.score, interval, actual, 100 * evaluation.score - actual

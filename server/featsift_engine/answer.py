@@ -103,4 +103,4 @@ def _test_signal(selection: Selection, problem: Problem, context: RunContext, ma
                 return selection
         except Refusal:
             break
-    return no_signal(selection, problem, "no column does alone, nor do the picks together", may_empty)
+    return no_signal(selection, problem, "no column shows any alone, nor do the picks together", may_empty)

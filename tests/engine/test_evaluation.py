@@ -145,6 +145,7 @@ def test_a_comparison_streams_its_leaderboard_and_lists_a_failure():
     answered = answer_for(planted(), compare=True, contestants=contestants, plugins=[Broken()], monitor=recorder)
     *finishers, last = answered.leaderboard
     assert [standing.winner for standing in answered.leaderboard] == [True, False, False]
+    assert answered.evaluation.score <= finishers[0].score >= finishers[1].score
     assert all(each.folds_done == 5 and each.seconds > 0 and each.low < each.score < each.high for each in finishers)
     assert (last.selector, last.score, last.remark) == ("broken", None, "failed: ZeroDivisionError: no luck")
     boards = [progress.leaderboard for progress in recorder.seen if progress.leaderboard]

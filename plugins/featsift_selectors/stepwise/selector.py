@@ -53,7 +53,7 @@ class Stepwise(Selector[Params]):
             picks.append(int(standing.argmax()))
             earlier = FADING * earlier + now
             context.report(len(picks) / wanted, "picking columns", best=Selection(tried[picks]))
-        return Selection(tried[picks], scores, score_name="gain alone")
+        return Selection(tried[picks], scores, score_name="fit on its own (0 is a guess)")
 
 
 def _tried(problem: Problem, params: Params) -> Ints:

@@ -99,9 +99,8 @@ class Board:
             if not self.sizes(name):
                 done = f"{len(self.heats[name])} of {len(self.course.folds)} folds"
                 clearly = all(lost for entry, lost in zip(entries, losers, strict=True) if entry.name == name)
-                self.remarks[name] = (
-                    f"dropped after {done}: {'clearly behind' if clearly else 'not clearly ahead of'} {leader}"
-                )
+                why = f"clearly behind {leader}" if clearly else f"at no size clearly ahead of {leader}"
+                self.remarks[name] = f"dropped after {done}: {why}"
                 self._standings[name] = replace(self._standings[name], remark=self.remarks[name])
 
     def _favourites(self, entries: Sequence[Entry]) -> list[int]:

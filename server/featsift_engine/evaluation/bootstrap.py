@@ -21,6 +21,12 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    @classmethod
+    def of(cls, scores: Floats) -> "Estimate":
+        low, high = np.quantile(scores, [0.025, 0.975]).tolist()
+        mean = float(scores.mean())
+        return cls(mean, min(low, mean), max(high, mean))
+
 
 @dataclass(frozen=True)
 class Draws:
@@ -52,11 +58,15 @@ class Draws:
         """(draws,): each draw chooses by the rows that it took, and is scored on those that it left."""
         return self.left[np.arange(len(self.left)), self._choose(self.taken, sizes)]
 
+    def of_best_team(self, sizes: Floats, teams: Sequence[Ints]) -> Floats:
+        """Likewise, where each team of sets chooses its own size, and the best of those choices wins."""
+        draws = np.arange(len(self.left))
+        chosen = np.column_stack([team[self.only(team)._choose(self.taken[:, team], sizes[team])] for team in teams])
+        winners: Ints = chosen[draws, np.take_along_axis(self.taken, chosen, axis=1).argmax(axis=1)]
+        return self.left[draws, winners]
+
     def estimate(self, sizes: Floats) -> Estimate:
-        scores = self.of_choice(sizes)
-        low, high = np.quantile(scores, [0.025, 0.975]).tolist()
-        mean = float(scores.mean())
-        return Estimate(mean, min(low, mean), max(high, mean))
+        return Estimate.of(self.of_choice(sizes))
 
     def each(self) -> list[Estimate]:
         return [self.only([place]).estimate(np.ones(1)) for place in range(len(self.whole))]

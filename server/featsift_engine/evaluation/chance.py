@@ -17,7 +17,7 @@ def no_signal(selection: Selection, problem: Problem, evidence: str, may_empty: 
         kept = [reason for reason in selection.reasons if reason.selected]
         selection, outcome = replace(selection, size=len(problem.forced), reasons=kept), "No column was chosen."
     others = [notice for notice in selection.warnings if notice.code != "NO_SIGNAL"]
-    warning = Notice("NO_SIGNAL", f"No signal: nothing predicts the target better than chance; {evidence}. {outcome}")
+    warning = Notice("NO_SIGNAL", f"No signal that these rows can tell from chance: {evidence}. {outcome}")
     return replace(selection, warnings=[warning, *others])
 
 

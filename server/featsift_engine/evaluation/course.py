@@ -36,8 +36,8 @@ class Course:
 
     @cached_property
     def training(self) -> Callable[[int], Problem]:
-        """A fold's training rows. The last two are kept, so that contestants share their views."""
-        return lru_cache(2)(lambda fold: self.problem.take_rows(self.folds.splits[fold].train))
+        """A fold's training rows. The last is kept, so that contestants share their views."""
+        return lru_cache(1)(lambda fold: self.problem.take_rows(self.folds.splits[fold].train))
 
     @cached_property
     def _predicted(self) -> dict[tuple[int, bytes], Floats]:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import cache
 
+import numpy as np
+
 from featsift_engine.context import RunContext
 from featsift_engine.evaluation.board import DECISIVE_ROWS, Board
 from featsift_engine.evaluation.bootstrap import Bootstrap
@@ -79,7 +81,9 @@ def _show(board: Board, fraction: float, context: RunContext) -> None:
 
 
 def _picks_so_far(board: Board, leader: str, size: int) -> Selection:
-    picks = [heat.subsets.get(size, heat.ranking[:size]) for heat in board.heats[leader].values()]
+    heats = list(board.heats[leader].values())
+    picks = [heat.subsets.get(size, heat.ranking[:size]) for heat in heats]
+    order = np.append(picks[0], heats[0].ranking[~np.isin(heats[0].ranking, picks[0])])
     note = f"The race did not finish; these are the picks of its leader, {leader}, in one fold."
     rates = pick_rates(picks, board.course.problem.column_count)
-    return Selection(picks[0], rates, len(picks[0]), "share of folds that picked it", notes=[note])
+    return Selection(order, rates, len(picks[0]), "share of the finished folds", notes=[note])

@@ -7,12 +7,14 @@ import numpy as np
 from featsift_engine.evaluation.board import Board, Entry
 from featsift_engine.evaluation.bootstrap import Estimate
 from featsift_engine.evaluation.chance import no_signal, some_column_tells
+from featsift_engine.evaluation.course import Course
 from featsift_engine.evaluation.heats import OWN_SIZE
 from featsift_engine.evaluation.records import Standing
 from featsift_engine.settling import settle
-from featsift_sdk import Problem, Selection
+from featsift_sdk import Floats, Problem, Selection
 
-BEYOND_DOUBT = 0.001
+WIDE_LEAD = 2.8  # deviations of the draws
+LIKELY, BEYOND_DOUBT = 0.05, 0.001  # risks of taking noise for a telling column
 
 
 @dataclass(frozen=True)
@@ -32,30 +34,44 @@ class Verdict:
         if self.has_signal:
             return replace(selection, warnings=[each for each in selection.warnings if each.code != "NO_SIGNAL"])
         score, low, high = self.estimate
-        figures = f"the held-out score is {score:.3g} ({low:.3g} to {high:.3g}), and a constant guess scores"
+        figures = f"the held-out score of {score:.3g} ({low:.3g} to {high:.3g}) is too near a constant guess's"
         return no_signal(selection, problem, f"{figures} {round(self.baseline, 3) + 0:.3g}", may_empty)
 
 
 def decide(board: Board) -> Verdict:
-    course, entries = board.course, board.alive()
+    """With a favourite, one rule chooses among all entries. Without, the leaderboard's top wins at its own size."""
+    entries, standings = board.alive(), board.standings()
     draws, sizes = board.draws(entries), board.mean_sizes(entries)
-    bootstrap = board.bootstrap(tuple(range(len(course.folds))))
-    baseline = bootstrap.draws([course.constant_guess(len(bootstrap.rows))])
+    if any(contestant.favourite for contestant in board.contestants):
+        scores = draws.of_choice(sizes)
+    else:
+        names = np.array([entry.name for entry in entries])
+        scores = draws.of_best_team(sizes, [np.flatnonzero(names == name) for name in dict.fromkeys(names)])
+        own = np.flatnonzero(names == standings[0].selector)
+        entries, draws, sizes = [entries[place] for place in own], draws.only(own), sizes[own]
     chosen, best = draws.choice(sizes), draws.best
-    winner = entries[chosen]
-    estimate, row_for_row = draws.estimate(sizes), draws.of_choice(sizes) - baseline.left[:, 0]
-    has_signal = bool(max(estimate.low - baseline.whole[0], np.quantile(row_for_row, 0.025)) > 1e-9)
-    if not has_signal:  # a few wild targets can hide from a score what a test on ranks sees at once
-        one_of_each = np.unique(course.folds.bundles, return_index=True)[1]
-        has_signal = some_column_tells(course.problem.take_rows(one_of_each), BEYOND_DOUBT)
-    score, top, error = draws.whole[chosen], draws.whole[best], draws.errors[best]
-    why = f"{_columns(sizes[chosen])} scored best ({score:.3g}), and no fewer came within one standard error of that."
+    why = "No smaller size came within one standard error of this one's held-out score."
     if sizes[chosen] < sizes[best]:
-        why = (
-            f"The size is the smallest within one standard error ({error:.2g}) of the best: {_columns(sizes[chosen])}"
-            f" scored {score:.3g}, against {top:.3g} for {_columns(sizes[best])}."
-        )
-    return Verdict(winner, estimate, float(baseline.whole[0]), has_signal, why, _leaderboard(board, winner))
+        why = f"This is the smallest size within one standard error of the best, which took {sizes[best]:,.0f} columns."
+    winner = entries[chosen]
+    leaderboard = _leaderboard(board, winner)
+    # Having been chosen cannot make the winner better than its own line.
+    estimate = min(Estimate.of(scores), Estimate(*(getattr(leaderboard[0], field) for field in Estimate._fields)))
+    bootstrap = board.bootstrap(tuple(range(len(board.course.folds))))
+    baseline = bootstrap.draws([board.course.constant_guess(len(bootstrap.rows))])
+    has_signal = _beats_chance(board.course, scores - baseline.whole[0], scores - baseline.left[:, 0])
+    return Verdict(winner, estimate, float(baseline.whole[0]), has_signal, why, leaderboard)
+
+
+def _beats_chance(course: Course, *leads: Floats) -> bool:
+    """`leads` over a constant guess, by draw. Folds share training rows, so a narrow one needs a second witness."""
+    if any(lead.mean() > WIDE_LEAD * lead.std() + 1e-9 for lead in leads):
+        return True
+    if any(Estimate.of(lead).low > 1e-9 for lead in leads) and some_column_tells(course.problem, LIKELY):
+        return True
+    # A few wild targets can hide from a score what a test on ranks sees at once.
+    one_of_each = np.unique(course.folds.bundles, return_index=True)[1]
+    return some_column_tells(course.problem.take_rows(one_of_each), BEYOND_DOUBT)
 
 
 def _leaderboard(board: Board, winner: Entry) -> list[Standing]:
@@ -65,9 +81,5 @@ def _leaderboard(board: Board, winner: Entry) -> list[Standing]:
     first = replace(won, size=at_its_size.size, stability=at_its_size.stability, winner=True)
     if standings[0].score != won.score:
         is_smaller = (first.size or 0) < (standings[0].size or 0)
-        first = replace(first, remark="about as good as the best" + ", with fewer columns" * is_smaller)
+        first = replace(first, remark="no other was clearly better" + " with as few columns" * is_smaller)
     return [first, *(standing for standing in standings if standing is not won)]
-
-
-def _columns(count: float) -> str:
-    return "1 column" if round(count) == 1 else f"{round(count):,} columns"
