@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from featsift_engine.kinds import Kind
 from featsift_server.errors import Invalid
-from featsift_server.ingest.cells.strips import NumberStrip, WordStrip, read_strips
+from featsift_server.ingest.cells.strips import Strip, read_strips
 from featsift_server.ingest.columns.conversion import TYPES, converted, without
 from featsift_server.ingest.columns.plan import Form, Plan, decide
 from featsift_server.ingest.columns.profile import Profile
@@ -23,7 +23,7 @@ from featsift_server.ingest.columns.wishes import Wishes
 from featsift_server.ingest.formats.source import Block, Source, Upload
 from featsift_server.ingest.limits import check_shape
 
-Strips = list[NumberStrip | WordStrip]
+Strips = list[Strip]
 
 
 class Passes:
@@ -38,6 +38,7 @@ class Passes:
         # Where commas may well be decimal, 1.234 is no plain number until something has shown the mark.
         self._doubts_marks = not source.shows_decimal and source.reading.delimiter == ";"
         self._as_words = self._worded | self._doubts_marks
+        self._as_dates = np.zeros(len(names), bool)
         self._spoilt = False
 
     def store(self, destination: Path) -> tuple[Survey, Plan, Profile]:
@@ -60,6 +61,7 @@ class Passes:
         self._as_words = self._worded | plan.are(Form.TIME, Form.CATEGORY, Form.TEXT)
         self._as_words |= plan.decimal_comma != (self._decimal == ",")
         self._as_words |= (survey[Trait.TWO_VALUES] > 0) & self._doubts_marks
+        self._as_dates = plan.are(Form.TIME)
         return plan
 
     def _read(self, survey: Survey | None) -> Iterator[tuple[Block, Strips]]:
@@ -72,7 +74,7 @@ class Passes:
             # A column that turned out to be labels may still come as floats, which have lost their spelling.
             worded = np.flatnonzero(self._as_words & ~self._finished).tolist()
             self._spoilt |= any(block[column].type != pa.string() for column in worded)
-            strips = list(read_strips(block, self._groups, self._as_words))
+            strips = list(read_strips(block, self._groups, self._as_words, self._as_dates))
             if survey:
                 for strip in strips:
                     survey.add(strip, rows)

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 from featsift_server.errors import Invalid
+from featsift_server.ingest.cells import strips
 from featsift_server.ingest.columns import distinct
 
 
@@ -215,3 +216,22 @@ def test_a_repeated_far_value_is_kept_with_a_warning(read, small_chunks, rng, co
 @pytest.mark.parametrize("cells", [[0, 100] * 9, [-1, 0, 1] * 9, [*range(20), 10**9], [*range(-20, 20)] * 4])
 def test_ordinary_extremes_get_no_warning(read, cells):
     assert not read(table(cells)).warnings
+
+
+@pytest.mark.parametrize("missing", [[], ["2024-01-02"]])
+@pytest.mark.parametrize(
+    "odd",
+    [
+        *("", "NA", "soon", "7", " 2024-03-01", "2024-02-30", "0001-01-01", "9999-12-31", "2024-03-01 12", "13/1/2024"),
+        *("2024-03-01T12:30Z", "2024-03-01 12:30+02", "2024-03-01 24:00", "2024-03-01 1230", "2024-03-01 23:59:60"),
+        *("2024-03-01 12:30:15.", "2024-03-01 12:30:15.25", "2024-03-01 12:30:15.1234567"),
+    ],
+)
+def test_blocks_of_iso_dates_read_as_they_would_word_by_word(read, small_chunks, monkeypatch, odd, missing):
+    cells = [f"2024-01-{1 + row % 28:02}" + " 08:15:30" * (row % 2) for row in range(100)]
+    cells[70] = odd
+    text = "at,x\n" + "".join(f"{cell},1\n" for cell in cells)
+    as_words = read(text, missing=missing)
+    monkeypatch.setattr(strips, "FEWEST_DATE_ROWS", 1)
+    assert read(text, missing=missing) == as_words
+    assert as_words.kinds["at"] == "time"

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featsift_server.ingest.arrays import Bools, Floats, Ints, array, floats, normalised, strings, view
+from featsift_server.ingest.arrays import Bools, Floats, Ints, array, bools, floats, normalised, strings, view
 from featsift_server.ingest.cells.numbers import matches
 
 NO_DATE = np.iinfo(np.int64).min
@@ -40,6 +40,7 @@ _CALENDARS = (
 _PATTERNS = [f"(?i)^{calendar}$" for calendar in _CALENDARS]
 _DIGITS_ONLY = rf"^{_YEAR}(?:(?P<month>[0-9]{{2}})(?P<day>[0-9]{{2}})?)?$"
 _ISO = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,6})?)?)?$"
+_ISO_SPAN = np.array(["1000", "3000"], "M8[us]").view(np.int64)
 # A cheap first test, which means the same to Python's `re` and to Arrow's RE2.
 DATE_LIKE = (
     r"(?i)^(?:[0-9]{4}[-/][0-9]{2}|[0-9]{2}/[0-9]{4}|(?:[0-9]{1,4}[-/.] ?[0-9]{1,2}[-/.] ?[0-9]"
@@ -74,6 +75,21 @@ def from_numbers(words: pa.Array, numbers: Floats) -> Ints:
     found = matches(words, _DIGITS_ONLY)
     moments[found] = _moments(pc.extract_regex(words.filter(array(found)), _DIGITS_ONLY))[0]
     return moments
+
+
+def only_iso(cells: pa.Array) -> Ints | None:
+    """The moments, if every cell is an ISO date or empty. A pattern takes longer than the parser, so none is used."""
+    lengths = view(pc.binary_length(cells), np.int32)
+    present = bools(cells.is_valid()) & (lengths > 0)
+    written, moments = cells.filter(array(present)), np.full(len(cells), NO_DATE)
+    try:
+        written[:16].cast(pa.timestamp("us"))  # a failing cast is slow, so fail on few
+        moments[present] = found = view(written.cast(pa.timestamp("us")), np.int64)
+    except pa.ArrowInvalid:
+        return None
+    # Unlike _ISO, Arrow takes any year, and an hour without minutes.
+    fits = (found >= _ISO_SPAN[0]) & (found < _ISO_SPAN[1]) & (lengths[present] != len("2024-01-31 12"))
+    return moments if fits.all() else None
 
 
 def _read_iso(words: pa.Array, moments: Ints) -> Bools:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from featsift_server.ingest.arrays import Floats, strings
+from featsift_server.ingest.cells.dates import NO_DATE, Dates
 from featsift_server.ingest.cells.numbers import Numbers
 from featsift_server.ingest.records import TableInfo
 
@@ -38,3 +39,7 @@ class Spellings:
     def numbers(self) -> Floats:
         values = Numbers.of(strings(self.words)).read_with(self.decimal)
         return values[~np.isnan(values)]
+
+    @cached_property
+    def has_dates(self) -> bool:
+        return bool((Dates.of(strings(self.words)).day_first != NO_DATE).any())

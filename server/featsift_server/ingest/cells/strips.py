@@ -11,11 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from featsift_server.ingest.arrays import Bools, Floats, Ints, array, bools, floats, strings
+from featsift_server.ingest.cells.dates import only_iso
 from featsift_server.ingest.cells.missing import Spellings
 from featsift_server.ingest.cells.numbers import EXACT, matches, plain
 from featsift_server.ingest.cells.words import Words
 
 STRIP_CELLS = 1 << 17
+FEWEST_DATE_ROWS = 1000  # shorter columns are quicker to read together, as words
 
 
 @dataclass(frozen=True)
@@ -27,18 +29,33 @@ class NumberStrip:
 
 
 @dataclass(frozen=True)
+class DateStrip:
+    """A column that holds nothing but ISO dates here."""
+
+    column: int
+    cells: pa.Array
+    moments: Ints  # NO_DATE for missing
+
+
+@dataclass(frozen=True)
 class WordStrip:
     columns: Ints
     words: Words
 
 
+Strip = NumberStrip | DateStrip | WordStrip
+
+
 def read_strips(
-    block: Sequence[pa.Array], groups: Mapping[Spellings, Ints], as_words: Bools
-) -> Iterator[NumberStrip | WordStrip]:
+    block: Sequence[pa.Array], groups: Mapping[Spellings, Ints], as_words: Bools, as_dates: Bools
+) -> Iterator[Strip]:
     """The columns of `groups`, which are strings or floats. Those not wanted `as_words` are tried as plain numbers."""
     width = max(1, STRIP_CELLS // len(block[0]))
     for spellings, group in groups.items():
-        worded, tried = [group[as_words[group]]], group[~as_words[group]]
+        dated = list(_date_strips(block, group[as_dates[group]], spellings))
+        yield from dated
+        rest = group[~np.isin(group, [strip.column for strip in dated])]
+        worded, tried = [rest[as_words[rest]]], rest[~as_words[rest]]
         parsed = np.array([block[column].type == pa.float64() for column in tried.tolist()], bool)
         for columns in (*_runs(tried[parsed], width), *_runs(tried[~parsed], width)):
             fits, values = _plain_numbers([block[column] for column in columns.tolist()], spellings)
@@ -54,6 +71,13 @@ def read_strips(
 
 def _runs(columns: Ints, width: int) -> list[Ints]:
     return [columns[start : start + width] for start in range(0, len(columns), width)]
+
+
+def _date_strips(block: Sequence[pa.Array], columns: Ints, spellings: Spellings) -> Iterator[DateStrip]:
+    if len(block[0]) >= FEWEST_DATE_ROWS:
+        for column in columns.tolist():
+            if not spellings.has_dates and (moments := only_iso(block[column].cast(pa.string()))) is not None:
+                yield DateStrip(column, block[column], moments)
 
 
 def _plain_numbers(columns: list[pa.Array], spellings: Spellings) -> tuple[Bools, Floats]:

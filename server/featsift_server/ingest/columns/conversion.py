@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from featsift_server.ingest.arrays import Bools, Floats, Ints, array, bools, floats, split, strings
 from featsift_server.ingest.cells.dates import NO_DATE, from_numbers
 from featsift_server.ingest.cells.missing import Spellings
-from featsift_server.ingest.cells.strips import NumberStrip, WordStrip
+from featsift_server.ingest.cells.strips import DateStrip, NumberStrip, Strip
 from featsift_server.ingest.cells.words import Words
 from featsift_server.ingest.columns.plan import Form, Plan
 
@@ -22,8 +22,11 @@ TYPES = {
 }
 
 
-def converted(strip: NumberStrip | WordStrip, plan: Plan) -> Iterator[tuple[int, pa.Array]]:
+def converted(strip: Strip, plan: Plan) -> Iterator[tuple[int, pa.Array]]:
     """Each column of the strip that is stored, with its array."""
+    if isinstance(strip, DateStrip):
+        yield strip.column, array(strip.moments, strip.moments != NO_DATE).view(TYPES[Form.TIME])
+        return
     forms = plan.forms[strip.columns]
     for form in TYPES:
         if not (chosen := forms == form).any():

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from featsift_server.ingest.cells.missing import USUAL
-from featsift_server.ingest.columns.plan import MANY, Form
+from featsift_server.ingest.columns.plan import Form
 from featsift_server.ingest.columns.review import Review
-from featsift_server.ingest.columns.survey import Trait
+from featsift_server.ingest.columns.survey import MANY, Trait
 from featsift_server.ingest.columns.wording import MOST_SHOWN, joined, listed
 from featsift_server.ingest.records import Notice
 

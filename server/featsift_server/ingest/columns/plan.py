@@ -7,11 +7,9 @@ import numpy as np
 
 from featsift_engine.kinds import Kind, differs_in_nearly_every_row
 from featsift_server.ingest.arrays import Bools, Ints
-from featsift_server.ingest.columns.survey import Survey, Trait
+from featsift_server.ingest.columns.survey import MANY, Survey, Trait
 from featsift_server.ingest.columns.wishes import Wishes
 from featsift_server.ingest.formats.source import Source
-
-MANY = 12  # with more distinct numbers than this, a column is measured and not coded
 
 
 class Form(IntEnum):

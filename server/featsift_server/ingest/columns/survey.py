@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
+import pyarrow.compute as pc
 
-from featsift_server.ingest.arrays import Bools, Floats, Ints
+from featsift_server.ingest.arrays import Bools, Floats, Ints, array
 from featsift_server.ingest.cells.dates import MICROSECONDS_A_DAY, NO_DATE
 from featsift_server.ingest.cells.numbers import EXACT, WITH_UNIT, matches
-from featsift_server.ingest.cells.strips import NumberStrip, WordStrip
+from featsift_server.ingest.cells.strips import DateStrip, NumberStrip, Strip
 from featsift_server.ingest.cells.words import Words
 from featsift_server.ingest.columns.distinct import DistinctWords
+
+MANY = 12  # with more distinct numbers than this, a column is measured and not coded
 
 
 class Trait(Enum):
@@ -58,9 +61,11 @@ class Survey:
         """How many cells of each column have it."""
         return self._counts[trait]
 
-    def add(self, strip: NumberStrip | WordStrip, rows_before: int) -> None:
+    def add(self, strip: Strip, rows_before: int) -> None:
         if isinstance(strip, NumberStrip):
             self._add_numbers(strip.columns, strip.values)
+        elif isinstance(strip, DateStrip):
+            self._add_dates(strip, rows_before)
         else:
             self._add_words(strip.columns, strip.words, rows_before)
 
@@ -76,6 +81,16 @@ class Survey:
         mark = Trait.ONLY_COMMA if self._decimal == "," else Trait.ONLY_POINT
         for trait in (Trait.FRACTION_IF_POINT, Trait.FRACTION_IF_COMMA, mark):
             self[trait][columns] += has_fractions * (present if trait is mark else 1)
+
+    def _add_dates(self, strip: DateStrip, rows_before: int) -> None:
+        column, rows = strip.column, np.flatnonzero(strip.moments != NO_DATE)
+        self[Trait.PRESENT][column] += len(rows)
+        self[Trait.DATE][column] += len(rows)
+        if self.distinct_others[column] <= MANY:  # beyond that, nothing depends on how many
+            distinct = len(pc.unique(strip.cells.take(array(rows))))
+            self.distinct_others[column] = max(self.distinct_others[column], distinct)
+        for row in rows[:1].tolist():
+            self.not_numbers.setdefault(column, Example(rows_before + row + 1, strip.cells[row].as_py()))
 
     def _add_words(self, columns: Ints, words: Words, rows_before: int) -> None:
         ordered = np.sort(words.codes, axis=1)
