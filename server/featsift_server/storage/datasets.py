@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from sqlalchemy import Table, delete, exc, func, insert, select, update
@@ -13,6 +14,7 @@ from featsift_server.storage.database import Database, now, rows
 from featsift_server.storage.schema import dataset_chunks, dataset_columns, datasets, periods, runs, series
 
 CHUNK_BYTES = 1 << 20
+CHUNKS_AT_ONCE = 8  # each commit waits for the disk, but other writers wait for each commit
 COLUMNS_AT_ONCE = 20_000
 ABANDONED_SECONDS = 300
 published = select(datasets).where(datasets.c.id.is_not(None))
@@ -60,8 +62,9 @@ def store(database: Database, dataset_id: str, facts: Record, described: Sequenc
         key: int = connection.execute(start.returning(datasets.c.key)).scalar_one()
     try:
         with stream.open("rb") as file:
-            for position, data in enumerate(iter(partial(file.read, CHUNK_BYTES), b"")):
-                _add(database, key, dataset_chunks, [{"position": position, "data": data}])
+            pieces = enumerate(iter(partial(file.read, CHUNK_BYTES), b""))
+            while some := [{"position": at, "data": data} for at, data in islice(pieces, CHUNKS_AT_ONCE)]:
+                _add(database, key, dataset_chunks, some)
         for first in range(0, len(described), COLUMNS_AT_ONCE):
             batch = enumerate(described[first : first + COLUMNS_AT_ONCE], first + 1)
             _add(database, key, dataset_columns, [{**column, "position": position} for position, column in batch])
