@@ -1,13 +1,15 @@
 """Speed of `compare` on a Dask cluster.
 
-Wall seconds for the usual selectors on a generated table of 2,000 × 100, with k = 10 and 5 folds, on a loopback cluster
+Wall seconds for the usual selectors on a generated table of 2,000 × 60, with k = 10 and 5 folds, on a loopback cluster
 of one-thread worker processes. Each cluster first runs a small table, so that its workers have loaded the kernels.
+Dask's eager trimming of memory is turned off, as the page on evaluation advises.
 """
 
 import os
 import signal
 from unittest.mock import patch
 
+import dask
 from distributed import Client, LocalCluster
 
 from benchmarks.harness import Table, seconds
@@ -39,11 +41,12 @@ def compare(table, address="", monitor=None):
 
 
 def run(data):
-    small, table = generated_table(200, 30), generated_table(2000, 100)
+    small, table = generated_table(200, 30), generated_table(2000, 60)
     compare(small)
     timed = {"no cluster, one thread": compare(table)}
     for workers in (1, 2):
-        cluster = LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+        with dask.config.set({"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}):
+            cluster = LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
         with cluster, Client(cluster, set_as_default=False) as client:
             compare(small, cluster.scheduler_address)
             timed[f"workers: {workers}"] = compare(table, cluster.scheduler_address)
