@@ -92,7 +92,7 @@ def _general_reasons(problem: Problem, selection: Selection) -> list[Reason]:
     if problem.k is not None:
         code, why = "BEYOND_K", f"{of}, beyond k = {problem.k}"
     elif size:
-        code, why = "BEYOND_SIZE", f"{of}, beyond the {size} that were enough"
+        code, why = "BEYOND_SIZE", f"{of}, beyond the chosen size of {size}"
     else:
         code, why = "NO_SIGNAL", f"{of}, but no column beat chance"
     return [

@@ -116,7 +116,8 @@ def _sqlite(url: URL) -> Engine:
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:
-        for pragma in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON"):
+        # Large pages store a dataset's chunks with less work. The size holds only for a new database.
+        for pragma in ("page_size = 32768", "foreign_keys = ON", "synchronous = FULL", "secure_delete = ON"):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
