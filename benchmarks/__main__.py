@@ -5,9 +5,11 @@ import importlib
 import inspect
 import pkgutil
 import re
+import warnings
 from pathlib import Path
 
 from benchmarks import suites
+from featsift import FeatsiftWarning
 
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 SUITES = [module.name for module in pkgutil.iter_modules(suites.__path__)]
@@ -36,6 +38,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="a folder of Parquet tables; default: generated and bundled ones")
     parser.add_argument("--page", type=Path, default=PAGE, help="the Markdown file to update")
     arguments = parser.parse_args()
+    warnings.filterwarnings("ignore", category=FeatsiftWarning)
     for name in arguments.suites or SUITES:
         publish(name, section(name, arguments.data), arguments.page)
 

@@ -12,15 +12,17 @@ class Kind(StrEnum):
     TEXT = "text"
 
 
+KINDS = {
+    **{each.id: Kind.CATEGORY for each in (pa.dictionary(pa.int32(), pa.string()), pa.bool_())},
+    **{each.id: Kind.TIME for each in (pa.timestamp("s"), pa.date32(), pa.date64())},
+    **{pa.type_for_alias(f"{sign}int{bits}").id: Kind.NUMBER for sign in ("", "u") for bits in (8, 16, 32, 64)},
+    **{each.id: Kind.NUMBER for each in (pa.float16(), pa.float32(), pa.float64(), pa.null())},
+}
+
+
 def kind_of(arrow_type: pa.DataType) -> Kind:
     """Stored tables say what a column is by its type alone: a category is a dictionary or a boolean."""
-    if pa.types.is_dictionary(arrow_type) or pa.types.is_boolean(arrow_type):
-        return Kind.CATEGORY
-    if pa.types.is_timestamp(arrow_type) or pa.types.is_date(arrow_type):
-        return Kind.TIME
-    if pa.types.is_integer(arrow_type) or pa.types.is_floating(arrow_type) or pa.types.is_null(arrow_type):
-        return Kind.NUMBER
-    return Kind.TEXT
+    return KINDS.get(arrow_type.id, Kind.TEXT)
 
 
 def differs_in_nearly_every_row(distinct: int, present: int) -> bool:

@@ -11,6 +11,8 @@ from featsift_engine.columns import as_codes, as_numbers
 from featsift_engine.kinds import Kind, kind_of
 from featsift_sdk import Floats, Ints, blocks, in_parallel
 
+BLOCK_CELLS = 1 << 16
+
 
 @dataclass(frozen=True)
 class Table:
@@ -30,13 +32,20 @@ class Table:
         values = np.empty((table.num_rows, table.num_columns), order="F")
         labels: dict[int, Sequence[Any]] = {}
 
+        types, double = table.schema.types, pa.float64()
+
         def convert(block: slice) -> None:
-            for index in range(block.start, block.stop):
+            indices = range(block.start, block.stop)
+            if len(indices) > 1 and table.num_rows and all(each == double for each in types[block]):
+                (batch,) = table.select(indices).combine_chunks().to_batches()  # short columns are quicker together
+                values[:, block] = batch.to_tensor(null_to_nan=True, row_major=False).to_numpy()
+                return
+            for index in indices:
                 column = table.column(index)
                 if kind_of(column.type) in (Kind.NUMBER, Kind.TIME):
                     as_numbers(column, out=values[:, index])
                 else:
                     values[:, index], labels[index] = as_codes(column)
 
-        in_parallel(convert, blocks(table.num_columns, 1 if table.num_rows > 50_000 else table.num_columns))
+        in_parallel(convert, blocks(table.num_columns, BLOCK_CELLS // max(1, table.num_rows)))
         return cls(table.column_names, values, labels)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from featsift_server.records import Record, State, failure, unpacked
 from featsift_server.storage import endings, events, series
-from featsift_server.storage.database import Database, rows
+from featsift_server.storage.database import Database, insert_many, rows
 from featsift_server.storage.schema import checkpoints, features, runs
 
 MOST_LOST_WORKERS = 3
@@ -98,8 +98,6 @@ def _prefix(follows: int | None) -> str:
 def _add_features(connection: Connection, run: Record, pack: bytes, count: int) -> int:
     """Add them after the first `count`, and give the new count. Deleting first makes the write safe to repeat."""
     connection.execute(delete(features).where(features.c.run_key == run["key"], features.c.position > count))
-    names, numbered = features.columns.keys(), enumerate(unpacked(pack), count + 1)
-    new = [dict(zip(names, (run["key"], position, *feature), strict=True)) for position, feature in numbered]
-    if new:
-        connection.execute(insert(features), new)
+    new = [(run["key"], position, *feature) for position, feature in enumerate(unpacked(pack), count + 1)]
+    insert_many(connection, features, new)
     return count + len(new)

@@ -3,12 +3,24 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import URL, Connection, Double, Engine, Executable, create_engine, event, exc, literal_column, make_url
+from sqlalchemy import (
+    URL,
+    Connection,
+    Double,
+    Engine,
+    Executable,
+    Table,
+    create_engine,
+    event,
+    exc,
+    literal_column,
+    make_url,
+)
 
 from featsift_server.errors import Exhausted, Invalid, RequestError, Unavailable
 from featsift_server.records import Record
@@ -66,7 +78,15 @@ class Database:
 def rows(connection: Connection, query: Executable, **parameters: Any) -> list[Record]:
     result = connection.execute(query, parameters)
     names = [str(name) for name in result.keys()]  # noqa: SIM118 - a result is no mapping
-    return [dict(zip(names, row, strict=True)) for row in result]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def insert_many(connection: Connection, table: Table, new: Sequence[tuple[Any, ...]]) -> None:
+    """Whole rows of plain values, straight to the driver: SQLAlchemy's work on each would take most of the time."""
+    if new:
+        marks = ", ".join(["?" if connection.dialect.positional else "%s"] * len(table.columns))
+        names = ", ".join(f'"{column.name}"' for column in table.columns)
+        connection.exec_driver_sql(f"INSERT INTO {table.name} ({names}) VALUES ({marks})", list(new))
 
 
 def now() -> datetime:

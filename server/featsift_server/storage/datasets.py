@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import Table, delete, exc, func, insert, select, update
 
 from featsift_server.errors import Conflict, NotFound, RequestError, Unavailable
 from featsift_server.records import UNFINISHED, Record
-from featsift_server.storage.database import Database, now, rows
+from featsift_server.storage.database import Database, insert_many, now, rows
 from featsift_server.storage.schema import dataset_chunks, dataset_columns, datasets, periods, runs, series
 
 CHUNK_BYTES = 1 << 20
@@ -63,11 +65,12 @@ def store(database: Database, dataset_id: str, facts: Record, described: Sequenc
     try:
         with stream.open("rb") as file:
             pieces = enumerate(iter(partial(file.read, CHUNK_BYTES), b""))
-            while some := [{"position": at, "data": data} for at, data in islice(pieces, CHUNKS_AT_ONCE)]:
+            while some := [(key, at, data) for at, data in islice(pieces, CHUNKS_AT_ONCE)]:
                 _add(database, key, dataset_chunks, some)
+        facts_of = itemgetter("name", "kind", "missing_count", "doubt")
         for first in range(0, len(described), COLUMNS_AT_ONCE):
             batch = enumerate(described[first : first + COLUMNS_AT_ONCE], first + 1)
-            _add(database, key, dataset_columns, [{**column, "position": position} for position, column in batch])
+            _add(database, key, dataset_columns, [(key, position, *facts_of(column)) for position, column in batch])
         with suppress(exc.IntegrityError), database.write() as connection:  # else a twin was published first
             connection.execute(update(datasets).where(datasets.c.key == key).values(id=dataset_id))
     finally:
@@ -105,12 +108,12 @@ def sweep(database: Database) -> None:
         _erase_if_unpublished(database, dataset["key"])
 
 
-def _add(database: Database, key: int, table: Table, parts: Sequence[Record]) -> None:
+def _add(database: Database, key: int, table: Table, parts: Sequence[tuple[Any, ...]]) -> None:
     touch = update(datasets).where(datasets.c.key == key).values(touched_at=database.clock)
     with database.write() as connection:
         if not connection.execute(touch).rowcount:
             raise Unavailable("UPLOAD_STALLED", "the upload stalled for so long that it was swept away; send it again")
-        connection.execute(insert(table).values(dataset_key=key), parts)
+        insert_many(connection, table, parts)
 
 
 def _erase_if_unpublished(database: Database, key: int) -> None:
