@@ -30,7 +30,7 @@ def crowd(backend: Backend, runs: int) -> list:
     with served(database_url=backend.new_database()) as server, connect(server) as client:
         first = client.select(small_table(0), "y", selector="mi-entropy", progress=False)
         rounds = runs // SUBMITTERS
-        asyncio.run(_crowd(server, first, max(1, rounds // 5)))
+        asyncio.run(_crowd(server, first, rounds))  # fills the caches, so that what grows afterwards is a leak
         before, start = _megabytes(server), time.perf_counter()
         waits = asyncio.run(_crowd(server, first, rounds))
         seconds, after = time.perf_counter() - start, _megabytes(server)

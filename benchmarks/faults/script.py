@@ -11,7 +11,7 @@ HEADERS = {
         "kills", "Postgres crashes", "runs", "runs retried", "periods"
     ],
     "20 clients submit small runs, and ten watchers follow each run. No call failed and no stream had a gap. Memory "
-    "is the server's plus its largest worker's.": [
+    "is the server's plus its largest worker's, around the second of two such rounds.": [
         "runs", "runs a second", "GetRun median (ms)", "GetRun 99% (ms)", "MB before", "MB after"
     ],
     "One small run (200 × 12) through a warm server, from the client's call to the last event.": [

@@ -10,6 +10,7 @@ import json
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +36,7 @@ def warm_up():
     values, classes = table(1000, 600)
     for selector in SELECTORS:
         Selector(selector, 3).fit(values, classes)
+    Selector("jmi").fit(values, classes)
 
 
 def measure(rows, columns):
@@ -42,11 +44,12 @@ def measure(rows, columns):
         warm_up()
         before = resident("VmRSS")
         values, classes = table(rows, columns)
-        for selector in SELECTORS:
+        for selector, k in [*((selector, 50) for selector in SELECTORS), ("jmi", None)]:
             Path("/proc/self/clear_refs").write_text("5")  # starts this process's peak afresh
-            taken = seconds(lambda selector=selector: Selector(selector, 50).fit(values, classes))
+            taken = seconds(partial(Selector(selector, k).fit, values, classes))
             kernels = sum(event.is_start for _, event in compiled.buffer)
-            yield [f"{rows:,} × {columns:,}", selector, taken, (resident("VmHWM") - before) / values.nbytes, kernels]
+            name = selector if k else f"{selector}, without k"
+            yield [f"{rows:,} × {columns:,}", name, taken, (resident("VmHWM") - before) / values.nbytes, kernels]
 
 
 def run(data):

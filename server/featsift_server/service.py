@@ -27,7 +27,8 @@ class Service:
         self.reading, self.writing = Lane("read", 4), Lane("write", 4)
         self.checking, self.predicting = Lane("check", 1), Lane("predict", config.workers)  # a worker to a thread
         self.parsing, self.streaming = Lane("parse", 2), Lane("stream", 8)
-        self.feeds = Feeds(self.database, self.reading)
+        self.watching = Lane("watch", 2)  # so that a crowd of watchers stands in no other call's way
+        self.feeds = Feeds(self.database, self.watching)
         self.dispatcher = Dispatcher(config, self.errands, self.owner, self.feeds)
         self._tasks: list[asyncio.Task[None]] = []
 
@@ -39,7 +40,15 @@ class Service:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        for lane in (self.reading, self.writing, self.checking, self.predicting, self.parsing, self.streaming):
+        for lane in (
+            self.reading,
+            self.writing,
+            self.watching,
+            self.checking,
+            self.predicting,
+            self.parsing,
+            self.streaming,
+        ):
             lane.close()
         self.database.close()
 

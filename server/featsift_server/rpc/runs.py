@@ -45,7 +45,7 @@ class Runs:
         return api.ListRunsResponse(runs=found, next_page_token=token)
 
     async def ListFeatures(self, request: api.ListFeaturesRequest, _: object) -> api.ListFeaturesResponse:
-        run = await self._find(request.run)
+        run = await self.service.reading(runs.find, self.service.database, request.run)
         found, token = await self.service.reading(run_views.features, self.service.database, run, request)
         return api.ListFeaturesResponse(features=found, next_page_token=token)
 
@@ -64,7 +64,8 @@ class Runs:
         return api.DeleteRunResponse()
 
     async def WatchRun(self, request: api.WatchRunRequest, _: object) -> AsyncIterator[api.WatchRunResponse]:
-        async with aclosing(self.service.feeds.watch(await self._find(request.run), request.after_sequence)) as events:
+        run = await self.service.watching(runs.find, self.service.database, request.run)
+        async with aclosing(self.service.feeds.watch(run, request.after_sequence)) as events:
             async for event in events:
                 # Watchers who are level share the record, and so the work of converting it.
                 if "converted" not in event:
@@ -72,7 +73,7 @@ class Runs:
                 yield await asyncio.shield(event["converted"])
 
     async def WatchRuns(self, request: api.WatchRunsRequest, _: object) -> AsyncIterator[api.WatchRunsResponse]:
-        reading, database = self.service.reading, self.service.database
+        reading, database = self.service.watching, self.service.database
         since, seen = await reading(runs.recently_changed, database, None)
         changed = await reading(runs.board, database, min(request.recent or 20, BOARD_RUNS))
         yield api.WatchRunsResponse(runs=map(run_views.short, changed))
@@ -84,14 +85,11 @@ class Runs:
                 changed = await reading(runs.by_keys, database, keys[first : first + BOARD_RUNS])
                 yield api.WatchRunsResponse(runs=map(run_views.short, changed))
 
-    async def _find(self, id_or_prefix: str) -> Record:
-        return await self.service.reading(runs.find, self.service.database, id_or_prefix)
-
     async def _whole(self, run: Record) -> Run:
         if not run["result"]:  # then there are no features to read
             return run_views.whole(self.service.database, run)
         return await self.service.reading(run_views.whole, self.service.database, run)
 
     async def _event(self, event: Record) -> api.WatchRunResponse:
-        run = await self._whole(event["run"]) if "run" in event else None
+        run = event.get("run") and await self.service.watching(run_views.whole, self.service.database, event["run"])
         return api.WatchRunResponse(event=to_message(Event, event | {"run": run}))
