@@ -47,6 +47,7 @@ class Options(TypedDict, total=False):
     evaluate: bool
     score: str
     model: str
+    folds: int
     time_limit: float
     compare: bool
     contestants: Names

@@ -95,6 +95,12 @@ class Problem:
         """Splits that honour classes, groups and time."""
         return make_folds(self, count, rng)
 
+    def groups_apart(self, distances: Floats, rows: slice, others: Ints | slice = slice(None)) -> Floats:
+        """`distances` from `rows` to `others`, made infinite within a group, where nearness only shows the subject."""
+        if self.groups is None:
+            return distances
+        return np.where(self.groups[rows, None] == self.groups[others], np.inf, distances)
+
     def take_rows(self, rows: Ints) -> "Problem":
         return replace(
             self,

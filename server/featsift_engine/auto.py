@@ -33,7 +33,6 @@ class Params(BaseModel):
     candidates: Annotated[list[str], BeforeValidator(_split)] = Field(
         CANDIDATES, min_length=1, description="The selectors to race. The first wins unless another is clearly better."
     )
-    folds: int = Field(5, ge=2, le=50, description="How many folds they race on.")
     rows: int = Field(
         0, ge=0, description="Race on a sample of about so many rows; 0 for 5,000 to 12,000, by the table's size."
     )
@@ -64,7 +63,7 @@ class Auto(Selector[Params]):
         if len(problem.targets) > MOST_TARGETS:
             notes.append(f"auto used the {MOST_TARGETS} most varied of the {len(problem.targets)} targets.")
             problem = replace(problem, targets=most_varied(problem.targets, MOST_TARGETS))
-        course = lay_out(problem, context, rows, params.folds)
+        course = lay_out(problem, context, rows)
         final = problem.sample(context.part("sample").rng, max(FINAL_ROWS, rows))
         selection, findings = compete(final, course, contestants, context, knockout=True)
         return JudgedSelection(**vars(replace(selection, notes=[*selection.notes, *notes])), findings=findings)

@@ -10,7 +10,7 @@ from featsift_engine.names import no_such
 from featsift_engine.params import resolve_params
 from featsift_engine.registry import Registry
 from featsift_engine.selecting import check_weights
-from featsift_engine.settings import DEFAULT_MODEL, Judge, Settings
+from featsift_engine.settings import DEFAULT_MODEL, MOST_FOLDS, USUAL_FOLDS, Judge, Settings
 from featsift_sdk import Refusal
 
 USUAL_CONTESTANTS = (
@@ -48,7 +48,10 @@ def model_of(settings: Settings, registry: Registry) -> tuple[str, Mapping[str, 
 
 
 def judge_of(settings: Settings, registry: Registry) -> Judge:
-    return Judge(settings.score and find_score(settings.score).name, *model_of(settings, registry))
+    folds = USUAL_FOLDS if settings.folds is None else settings.folds
+    if not 2 <= folds <= MOST_FOLDS:
+        raise Refusal("BAD_FOLDS", f"folds is {folds}, but must be from 2 to {MOST_FOLDS}")
+    return Judge(settings.score and find_score(settings.score).name, *model_of(settings, registry), folds)
 
 
 def _resolved(name: str, given: Mapping[str, Any] | None, settings: Settings, registry: Registry) -> dict[str, Any]:

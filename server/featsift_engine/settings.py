@@ -7,6 +7,7 @@ from typing import Any
 DEFAULT_SELECTOR = "auto"
 SERIES_SELECTOR = "periodic"
 DEFAULT_MODEL = "default"
+USUAL_FOLDS, MOST_FOLDS = 5, 50
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Settings:
     evaluate: bool = False
     score: str = ""
     model: str = ""
+    folds: int | None = None
     time_limit_seconds: float = 0.0
     compare: bool = False  # race `contestants` to the end, in place of running `selector`
     contestants: Sequence[str] = ()  # empty for the usual ones
@@ -41,3 +43,4 @@ class Judge:
     score: str = ""  # empty for the usual one of each target
     model: str = DEFAULT_MODEL
     params: Mapping[str, Any] = field(default_factory=dict)  # the model's
+    folds: int = USUAL_FOLDS

@@ -26,8 +26,9 @@ def registry():
     ("settings", "reason", "words"),
     [
         ({"selector": "jmy"}, "UNKNOWN_SELECTOR", 'did you mean "jmi"'),
-        ({"params": {"fold": 3}}, "UNKNOWN_PARAMETER", 'did you mean "folds"'),
-        ({"params": {"folds": 1}}, "BAD_PARAMETER", "folds=1"),
+        ({"params": {"row": 3}}, "UNKNOWN_PARAMETER", 'did you mean "rows"'),
+        ({"params": {"rows": -1}}, "BAD_PARAMETER", "rows=-1"),
+        ({"folds": 1}, "BAD_FOLDS", "from 2 to 50"),
         ({"params": {"candidates": "jmi,nope"}}, "UNKNOWN_SELECTOR", '"nope"'),
         ({"score": "auc_roc"}, "UNKNOWN_SCORE", "roc_auc"),
         ({"model": "forrest"}, "UNKNOWN_MODEL", 'did you mean "forest"'),

@@ -96,6 +96,20 @@ def test_groups_remove_the_optimism_of_repeated_subjects(rng):
     assert grouped.folds == "5 folds by group"
 
 
+@pytest.mark.parametrize(("selector", "params"), [("ga", {}), ("multisurf", {}), ("stepwise", {"linear": 0})])
+def test_with_groups_a_selector_prefers_what_tells_the_class_to_what_tells_the_subject(selector, params, rng):
+    subjects = np.arange(800) // 10
+    telling = rng.normal(size=(800, 3)) + subjects[:, None] % 2
+    personal = rng.normal(size=(80, 20))[subjects] + rng.normal(size=(800, 20)) / 20
+    problem = make_problem(np.hstack([telling, personal]), subjects % 2, k=3, groups=subjects)
+    assert set(answer_for(problem, selector=selector, params=params).selection.selected) == {0, 1, 2}
+
+
+@pytest.mark.parametrize("how", [{"selector": "auto"}, {"selector": "mi", "evaluate": True}, {"compare": True}])
+def test_the_number_of_folds_can_be_set(how):
+    assert answer_for(replace(planted(), k=2), folds=3, **how).evaluation.folds == "3 stratified folds"
+
+
 def test_time_removes_the_optimism_of_a_slow_drift(rng):
     walks = rng.normal(size=(600, 5)).cumsum(axis=0)
     problem = make_problem(walks[:, :4], walks[:, 4], k=3)

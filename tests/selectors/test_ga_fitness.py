@@ -67,6 +67,18 @@ def test_the_scores_follow_the_formula_with_any_ties_and_signs(seed, rows, disti
     np.testing.assert_allclose(kernel_scores(distances, classes, depth, first), expected, atol=1e-6)
 
 
+@pytest.mark.parametrize("depth", [5, 0])
+def test_a_query_retrieves_only_rows_of_other_groups(depth, rng):
+    values, classes, groups = rng.normal(size=(60, 3)), rng.integers(3, size=60), rng.integers(4, size=60)
+
+    def score(query):
+        rows = np.append(query, np.flatnonzero(groups != groups[query]))
+        return plain_scores(cdist(values[rows], values[rows]), classes[rows], depth)[0]
+
+    found = fitness_of(make_problem(values, classes, groups=groups), depth=depth, balance=False, standardise=False)
+    assert found == pytest.approx(np.mean([score(query) for query in range(60)]))
+
+
 @given(seed=st.integers(0, 999), rows=st.integers(1, 80), name=st.sampled_from(DISTANCES))
 def test_each_distance_follows_its_formula_on_numbers_and_categories(seed, rows, name):
     rng = np.random.default_rng(seed)

@@ -9,12 +9,12 @@ from tests.fixtures.problems import make_problem, select
 BOTH = ["relieff", "multisurf"]
 
 
-def by_formula(selector, values, y, levels, weights, neighbors=10):
+def by_formula(selector, values, y, levels, weights, subjects, neighbors=10):
     scores, weights = np.zeros(values.shape[1]), weights / weights.sum()
     priors = np.bincount(y, weights)
     for row, own in enumerate(y):
         gaps = np.where(levels > 0, values != values[row], np.abs(values - values[row]) / np.ptp(values, axis=0))
-        distances, others = gaps.sum(axis=1), np.delete(np.arange(len(y)), row)
+        distances, others = gaps.sum(axis=1), np.flatnonzero(subjects != subjects[row])
         if selector == "relieff":
             ranked = others[np.argsort(distances[others], kind="stable")]
             pulls = np.where(np.arange(len(priors)) == own, -1, priors / (1 - priors[own]))
@@ -29,14 +29,16 @@ def by_formula(selector, values, y, levels, weights, neighbors=10):
     return scores
 
 
-def assert_follows_formula(selector, rng, rows, numbers, categories, weighted=False):
+def assert_follows_formula(selector, rng, rows, numbers, categories, weighted=False, grouped=False):
     levels = rng.permutation([0] * numbers + [3] * categories)
     values = np.where(levels > 0, rng.integers(3, size=(rows, len(levels))), rng.normal(size=(rows, len(levels))))
     values[0, levels > 0], values[1, levels > 0] = 0, 1
     y = np.append(np.arange(rows - 1) % 3, 3)  # with a class of one
     weights = rng.random(rows) + 0.1 if weighted else None
-    found = select(selector, make_problem(values, y, levels=levels, weights=weights), preset="classic").scores
-    expected = by_formula(selector, values, y, levels, weights if weighted else np.ones(rows))
+    subjects = np.arange(rows) % (rows // 2 if grouped else rows)
+    problem = make_problem(values, y, levels=levels, weights=weights, groups=subjects if grouped else None)
+    found = select(selector, problem, preset="classic").scores
+    expected = by_formula(selector, values, y, levels, weights if weighted else np.ones(rows), subjects)
     np.testing.assert_allclose(found, expected, atol=2e-6)
 
 
@@ -47,9 +49,10 @@ def test_scores_follow_the_formula(selector, seed, rows, kinds, weighted):
 
 
 @pytest.mark.parametrize("selector", BOTH)
-def test_rows_taken_in_several_panels_score_the_same(selector, rng, monkeypatch):
+@pytest.mark.parametrize("grouped", [False, True])
+def test_rows_taken_in_several_panels_score_the_same(selector, grouped, rng, monkeypatch):
     monkeypatch.setattr(space, "PANEL_CELLS", 20_000)
-    assert_follows_formula(selector, rng, 301, 5, 2)
+    assert_follows_formula(selector, rng, 301, 5, 2, grouped=grouped)
 
 
 @pytest.mark.parametrize("selector", BOTH)

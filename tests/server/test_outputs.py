@@ -67,7 +67,7 @@ def test_a_csv_runs_no_formula_and_leaves_numbers_and_signs_alone(client, coded_
     [
         ("parquet", pd.read_parquet),
         ("arrow", pd.read_feather),
-        ("tsv", lambda path: pd.read_table(path, float_precision="round_trip")),
+        ("tsv", lambda path: pd.read_table(path, engine="pyarrow")),
     ],
 )
 def test_a_table_of_many_batches_comes_back_unchanged(client, rng, tmp_path, ending, read):

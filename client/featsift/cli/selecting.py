@@ -29,6 +29,7 @@ run_options = shared.together(
     evaluation_option("--time", metavar="COL", help="Run the folds forward along this column."),
     evaluation_option("--score", metavar="NAME", help="The score to judge by. Default: balanced_accuracy or r2."),
     evaluation_option("--model", metavar="NAME", help="The model that judges and predicts."),
+    evaluation_option("--folds", type=click.IntRange(2), metavar="N", help="How many folds. Default: 5."),
     click.option(
         "--time-limit", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="Stop with the best so far."
     ),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from featsift_sdk import Context, Floats, Problem, Refusal, blocks, in_parallel
+from featsift_sdk import Context, Floats, Ints, Problem, Refusal, blocks, in_parallel
 from featsift_selectors.ga.chromosome import FULL_WEIGHT, Chromosome, Scored
 from featsift_selectors.ga.params import Params
 from featsift_selectors.ga.scaling import standardised
@@ -18,9 +18,12 @@ class Fitness:
 
     def __init__(self, problem: Problem, params: Params, context: Context) -> None:
         target = problem.target
-        mates = target.class_sizes[target.values] - 1
+        groups = np.arange(problem.row_count) if problem.groups is None else problem.groups
+        mates = target.class_sizes[target.values] - _sizes(groups * target.class_count + target.values)
         if not mates.any():
-            raise Refusal("NO_CLASSMATES", "ga needs a class with at least two rows")
+            what = "rows" if problem.groups is None else "groups"
+            raise Refusal("NO_CLASSMATES", f"ga needs a class with at least two {what}")
+        self.groups_apart = problem.groups_apart
         self.distances = {name: context.distance(name) for name in params.distances}
         self.values = standardised(problem) if params.standardise else problem.values
         self.mismatch = problem.is_category.astype(np.float32)
@@ -31,7 +34,8 @@ class Fitness:
         if params.balance:
             shares /= np.where(mates > 0, np.bincount(target.values, shares)[target.values], 1)
         self.shares = shares / shares.sum()
-        self.chance = float((self.shares * mates).sum()) / (problem.row_count - 1)  # what a constant column scores
+        # What a constant column scores.
+        self.chance = float((self.shares * mates / (problem.row_count - _sizes(groups))).sum())
         self.blocks = blocks(problem.row_count, max(16, BLOCK_CELLS // problem.row_count // 4 * 4))
         self.known: dict[Chromosome, Scored] = {}
 
@@ -48,9 +52,8 @@ class Fitness:
         between = self.distances[chromosome.distance].between
         scores = np.empty(len(rows))
         for block in self.blocks:
-            scores[block] = retrieval_scores(
-                between(rows[block], rows, mismatch), block.start, self.classes, self.depths
-            )
+            distances = self.groups_apart(between(rows[block], rows, mismatch), block)
+            scores[block] = retrieval_scores(distances, block.start, self.classes, self.depths)
         fitness = float((scores * self.shares).sum())
         error = float(np.square((scores - fitness) * self.shares).sum()) ** 0.5
         # Rounded, so that the order of a sum cannot break a tie or miss a fitness of 1.
@@ -63,3 +66,9 @@ class Fitness:
             return rows, mismatch
         weights = np.array(chromosome.weights, np.float32) / FULL_WEIGHT
         return rows * np.where(mismatch > 0, 1, weights), mismatch * weights
+
+
+def _sizes(codes: Ints) -> Ints:
+    """For each row, how many rows have its code."""
+    _, places, counts = np.unique(codes, return_inverse=True, return_counts=True)
+    return counts[places]

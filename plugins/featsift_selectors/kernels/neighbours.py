@@ -1,7 +1,7 @@
 """Relief's neighbours. Each kernel turns the distances from the rows that start at `first` into pulls, in place.
 
 A pull is what a difference from that row adds to a column's score: negative for a classmate, 0 for a far row.
-The rows' `weights` sum to 1.
+The rows' `weights` sum to 1. A row at an infinite distance counts for nothing.
 """
 
 import math
@@ -67,15 +67,16 @@ def pull_near(distances: Floats, first: int, classes: Ints, weights: Floats) -> 
     """The rows that are nearer than the mean distance less half its deviation."""
     for q in range(len(distances)):
         line, own = distances[q][: len(classes)], classes[first + q]
-        mean = square = hits = misses = 0.0
+        line[first + q] = np.inf
+        others, mean, square, hits, misses = 1e-300, 0.0, 0.0, 0.0, 0.0
         for row in range(len(line)):
-            mean += weights[row] * line[row]
-            square += weights[row] * line[row] * line[row]
-        others = 1 - weights[first + q]
+            weight, distance = weights[row] * (line[row] < FAR), min(line[row], FAR)
+            others += weight
+            mean += weight * distance
+            square += weight * distance * distance
         mean /= others
         # Rounding must not decide for a row that lies on the edge, as all do when they are equally far.
         edge = (mean - math.sqrt(max(square / others - mean * mean, 0.0)) / 2) * (1 - 1e-12)
-        line[first + q] = FAR
         for row in range(len(line)):
             near = weights[row] * (line[row] < edge)
             hits += near * (classes[row] == own)

@@ -21,7 +21,7 @@ Pull: TypeAlias = Callable[[Floats, int], None]  # turns the distances from the 
 class Space:
     def __init__(self, problem: Problem) -> None:
         self.rows, self.is_category = problem.row_count, problem.is_category
-        self.padded = _round_up(self.rows, TILE)
+        self.padded, self.groups_apart = _round_up(self.rows, TILE), problem.groups_apart
         codes = problem.values[:, self.is_category]
         self.codes = aligned_zeros((self.padded, _round_up(codes.shape[1], 16)), np.int32)
         self.codes[: self.rows, : codes.shape[1]] = np.fmin(
@@ -60,7 +60,10 @@ class Space:
             square[strip.stop :, strip] = square[strip, strip.stop :].T
 
         def find_pulls(strip: slice) -> None:
-            pull(panel[strip.start : min(strip.stop, self.rows - first)], first + strip.start)
+            rows = slice(first + strip.start, min(first + strip.stop, self.rows))
+            distances = panel[strip.start : rows.stop - first]
+            distances[:, : self.rows] = self.groups_apart(distances[:, : self.rows], rows)
+            pull(distances, rows.start)
 
         def weigh(strip: slice) -> Floats:
             square[strip, strip.stop :] += square[strip.stop :, strip].T

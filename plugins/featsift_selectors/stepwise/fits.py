@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from featsift_sdk import Floats
+from featsift_sdk import Floats, Problem
 from featsift_selectors.models.encoding import Encoding
 from featsift_selectors.stepwise.cases import Cases
 
@@ -14,6 +14,7 @@ STALE = 1.2  # the pools are found anew once the picks have grown by this factor
 DEPTH = 8  # the neighbour whose distance sets how fast votes fade
 NARROWEST = 0.15
 ROUNDING = 1e-6
+FAR = 1e30  # finite, so that differences of distances are numbers
 
 
 def _fit_of(chances: Floats, cases: Cases) -> Floats:
@@ -71,13 +72,13 @@ class Discriminants:
 
 
 class Voters:
-    """Each row keeps a pool of its nearest rows, which never holds itself."""
+    """Each row keeps a pool of its nearest rows, which never holds itself. Rows of its own group have no vote."""
 
-    def __init__(self, cases: Cases) -> None:
-        self.cases, count = cases, len(cases.values)
+    def __init__(self, cases: Cases, problem: Problem) -> None:
+        self.cases, self.groups_apart, count = cases, problem.groups_apart, len(cases.values)
         # Before any pick all rows are as near, and they are shuffled.
         self.pools = (np.arange(count)[:, None] + np.arange(1, min(POOL + 1, count))) % count
-        self.distances: Floats = np.zeros(self.pools.shape, np.float32)
+        self.distances = self.groups_apart(np.zeros(self.pools.shape, np.float32), slice(None), self.pools)
         self.counted = self.searched = 0  # how many picks the distances, and the pools, know of
 
     def fits(self, picks: list[int]) -> Floats:
@@ -86,7 +87,8 @@ class Voters:
 
         cases = self.cases
         self._follow(picks)
-        gaps = self.distances - self.distances.min(axis=1, keepdims=True)
+        gaps = np.minimum(self.distances, FAR)
+        gaps -= gaps.min(axis=1, keepdims=True)
         widths = np.maximum(np.sort(gaps, axis=1)[:, min(DEPTH, gaps.shape[1] - 1)] / 2, NARROWEST)
         tallies = np.zeros((2, *cases.values.shape), np.float32)
         votes(cases.values, self.pools, gaps, widths, cases.classes, cases.shares * len(gaps), tallies)
@@ -95,7 +97,7 @@ class Voters:
     def _follow(self, picks: list[int]) -> None:
         if len(picks) > STALE * self.searched:
             picked, size = self.cases.values[:, picks], self.pools.shape[1]
-            distances = picked @ (-2 * picked.T)
+            distances = self.groups_apart(picked @ (-2 * picked.T), slice(None))
             distances += np.einsum("ij,ij->i", picked, picked)
             np.fill_diagonal(distances, np.inf)
             self.pools = np.ascontiguousarray(np.argpartition(distances, size - 1, axis=1)[:, :size])

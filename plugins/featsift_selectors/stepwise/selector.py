@@ -35,7 +35,7 @@ class Stepwise(Selector[Params]):
         narrow = narrow.take_rows(context.rng.permutation(narrow.row_count))
         cases, target = Cases.of(narrow), narrow.target
         linear = LeastSquares(cases, target.values, narrow.weights) if target.is_numeric else Discriminants(cases)
-        voters = Voters(cases)
+        voters = Voters(cases, narrow)
 
         def gains(picks: list[int]) -> Floats:
             return params.linear * linear.fits(picks) + (1 - params.linear) * voters.fits(picks)

@@ -73,6 +73,7 @@ class Settings(google.protobuf.message.Message):
     PERIOD_FIELD_NUMBER: builtins.int
     PERIOD_COLUMN_FIELD_NUMBER: builtins.int
     FROM_RUN_FIELD_NUMBER: builtins.int
+    FOLDS_FIELD_NUMBER: builtins.int
     selector: builtins.str
     """A name from ListSelectors. Default: auto, or periodic in a series."""
     k: builtins.int
@@ -105,6 +106,8 @@ class Settings(google.protobuf.message.Message):
     """A column that splits the table into periods, which are replayed in order."""
     from_run: builtins.str
     """A finished run whose selection a new series starts from."""
+    folds: builtins.int
+    """How many folds judge a selection, from 2 to 50. Default: 5."""
     @property
     def targets(self) -> google.protobuf.internal.containers.RepeatedScalarFieldContainer[builtins.str]:
         """The columns to predict."""
@@ -149,9 +152,12 @@ class Settings(google.protobuf.message.Message):
         period: builtins.str = ...,
         period_column: builtins.str = ...,
         from_run: builtins.str = ...,
+        folds: builtins.int | None = ...,
     ) -> None: ...
-    def HasField(self, field_name: typing.Literal["_k", b"_k", "_seed", b"_seed", "k", b"k", "params", b"params", "seed", b"seed"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["_k", b"_k", "_seed", b"_seed", "compare", b"compare", "contestants", b"contestants", "evaluate", b"evaluate", "exclude", b"exclude", "from_run", b"from_run", "group", b"group", "k", b"k", "keep", b"keep", "model", b"model", "params", b"params", "period", b"period", "period_column", b"period_column", "score", b"score", "seed", b"seed", "selector", b"selector", "series", b"series", "targets", b"targets", "task", b"task", "time", b"time", "time_limit_seconds", b"time_limit_seconds", "weight", b"weight"]) -> None: ...
+    def HasField(self, field_name: typing.Literal["_folds", b"_folds", "_k", b"_k", "_seed", b"_seed", "folds", b"folds", "k", b"k", "params", b"params", "seed", b"seed"]) -> builtins.bool: ...
+    def ClearField(self, field_name: typing.Literal["_folds", b"_folds", "_k", b"_k", "_seed", b"_seed", "compare", b"compare", "contestants", b"contestants", "evaluate", b"evaluate", "exclude", b"exclude", "folds", b"folds", "from_run", b"from_run", "group", b"group", "k", b"k", "keep", b"keep", "model", b"model", "params", b"params", "period", b"period", "period_column", b"period_column", "score", b"score", "seed", b"seed", "selector", b"selector", "series", b"series", "targets", b"targets", "task", b"task", "time", b"time", "time_limit_seconds", b"time_limit_seconds", "weight", b"weight"]) -> None: ...
+    @typing.overload
+    def WhichOneof(self, oneof_group: typing.Literal["_folds", b"_folds"]) -> typing.Literal["folds"] | None: ...
     @typing.overload
     def WhichOneof(self, oneof_group: typing.Literal["_k", b"_k"]) -> typing.Literal["k"] | None: ...
     @typing.overload

@@ -11,7 +11,6 @@ from featsift_engine.evaluation.scores import Score, score_for
 from featsift_sdk import Floats, Folds, Ints, Predictor, Problem, Refusal, Target
 from featsift_sdk.twins import fingerprints
 
-FOLDS = 5
 MOST_ROWS = 20_000
 FEWEST_ROWS = 1000  # that a wide table is sampled down to
 MOST_CELLS = 10_000_000
@@ -97,7 +96,7 @@ def fold_name(fold: int) -> str:
     return f"fold {fold + 1}"
 
 
-def lay_out(problem: Problem, context: RunContext, most_rows: int = MOST_ROWS, fold_count: int = FOLDS) -> Course:
+def lay_out(problem: Problem, context: RunContext, most_rows: int = MOST_ROWS) -> Course:
     rng = context.part("folds").rng
     sample = problem.sample(rng, min(most_rows, max(FEWEST_ROWS, MOST_CELLS // problem.column_count)))
     row_keys, column_keys = fingerprints(sample.values)
@@ -107,7 +106,7 @@ def lay_out(problem: Problem, context: RunContext, most_rows: int = MOST_ROWS, f
     if not (first := sample.targets[0]).is_numeric:  # a sample favours small classes; the score must not
         weights = weights * problem.targets[0].class_sizes[first.values] / first.class_sizes[first.values]
     judged = most_varied(sample.targets, MOST_TARGETS)
-    folds = sample.folds(rng, fold_count)
+    folds = sample.folds(rng, context.judge.folds)
     words = [folds.description]
     if sample.row_count < problem.row_count:
         words.append(f"on a sample of {sample.row_count:,} rows")

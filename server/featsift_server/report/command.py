@@ -10,7 +10,7 @@ from featsift_server.records import Record
 
 # What the client calls a data frame, a stream and standard input.
 NOT_FILES = ("", "table", "stream", "<stdin>")
-PLAIN_SETTINGS = ("k", "keep", "exclude", "task", "weight", "group", "time", "evaluate", "score", "model")
+PLAIN_SETTINGS = ("k", "keep", "exclude", "task", "weight", "group", "time", "evaluate", "score", "model", "folds")
 SERIES_SETTINGS = ("series", "period", "period_column", "from_run")
 FLAGS = {"k": "-k", "time_limit_seconds": "--time-limit", "kinds": "--kind"}
 LINE_LENGTH = 88
@@ -33,7 +33,7 @@ def _settings(run: Record) -> Record:
         "target": run["asked"]["targets"],
         "selector": settings["contestants"] if settings["compare"] else settings["selector"],
         "set": [f"{key}={_parameter(value)}" for key, value in sorted(params.items())],
-        **{name: settings[name] for name in (*PLAIN_SETTINGS, *SERIES_SETTINGS, "time_limit_seconds")},
+        **{name: settings.get(name) for name in (*PLAIN_SETTINGS, *SERIES_SETTINGS, "time_limit_seconds")},
         "seed": str(settings["seed"]),
     }
 

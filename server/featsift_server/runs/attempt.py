@@ -84,13 +84,15 @@ class Attempt:
         state, last = series.state_for(errands.database, claim) if claim["series"] else (None, None)
         follows = last["key"] if last else None
         job = {"dataset": errands.dataset_of(claim), "settings": claim["settings"], "series": state}
-        saved = attempts.saved(errands.database, claim, follows)
+        saved, sequence = attempts.saved(errands.database, claim, follows), claim["last_sequence"]
         with errands.pool.borrow() as worker:
             self._job, self.worker = worker.job + 1, worker
             try:
                 for part in worker.do("select", errands.chunks, saved=saved, **job):
                     if worker.is_busy:
-                        self._store(attempts.advance, *part, follows)
+                        body, states = part
+                        sequence += bool(body)
+                        self._store(attempts.advance, sequence, body, states, follows)
                         self._heard_at = time.monotonic()
             finally:
                 self.worker = None

@@ -11,7 +11,7 @@ from featsift_server.storage import datasets, runs, series
 from featsift_server.storage.database import Database
 
 OF_THE_TABLE = ("targets", "task", "keep", "exclude", "weight", "group", "time")
-INHERITED = (*OF_THE_TABLE, "selector", "params", "k", "seed", "score", "model", "period_column", "from_run")
+INHERITED = (*OF_THE_TABLE, "selector", "params", "k", "seed", "score", "model", "folds", "period_column", "from_run")
 # An exclusion that matches nothing in one period is no mistake, and must hold again if the column returns.
 DORMANT = "dormant_exclude"
 

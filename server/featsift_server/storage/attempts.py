@@ -27,9 +27,17 @@ def saved(database: Database, claim: Record, follows: int | None = None) -> dict
 
 
 def advance(
-    database: Database, claim: Record, body: Record | None, states: Mapping[str, bytes], follows: int | None = None
+    database: Database,
+    claim: Record,
+    sequence: int,
+    body: Record | None,
+    states: Mapping[str, bytes],
+    follows: int | None = None,
 ) -> None:
-    """Progress and checkpoints commit together, so that a resumed run's curves go on where they stopped."""
+    """Progress and checkpoints commit together, so that a resumed run's curves go on where they stopped.
+
+    The event is to have the number `sequence`, so a write whose commit went unanswered is safe to repeat.
+    """
     states = {_prefix(follows) + path: data for path, data in states.items()}
     with _holding(database, claim) as (connection, run):
         if states:
@@ -37,7 +45,7 @@ def advance(
             connection.execute(delete(checkpoints).where(its))
             new = [{"run_key": run["key"], "path": path, "data": data} for path, data in states.items()]
             connection.execute(insert(checkpoints), new)
-        if body:
+        if body and run["last_sequence"] < sequence:
             reached, before = body["progress"]["fraction"], run["progress"]["fraction"]
             progress = run["progress"] | body["progress"] | {"fraction": max(reached, before)}
             lost = 0 if reached > before else run["lost_workers"]

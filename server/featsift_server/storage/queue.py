@@ -31,7 +31,7 @@ from featsift_server.storage.schema import features, runs
 class Owner:
     """A server, as the queue knows it."""
 
-    embedded: bool  # it runs only what was asked of it, and nobody else runs that
+    embedded: bool  # it runs what was asked of it, and nobody else runs that
     lease_seconds: float
     most_queued: int
     id: str = field(default_factory=lambda: secrets.token_hex(8))
@@ -134,7 +134,10 @@ def _may_start(owner: Owner, quick_only: bool) -> ColumnElement[bool]:
     other = runs.alias("other")
     is_ahead = (other.c.state == State.RUNNING) | ((other.c.state == State.QUEUED) & (other.c.key < runs.c.key))
     its_turn = runs.c.series.is_(None) | ~exists().where(other.c.series == runs.c.series, is_ahead)
-    ours = runs.c.owner == owner.id if owner.embedded else ~runs.c.pinned
+    ours = ~runs.c.pinned
+    if owner.embedded:  # no other server may be there for the runs that come before its own in a series
+        is_behind = (other.c.owner == owner.id) & (other.c.state == State.QUEUED) & (other.c.key > runs.c.key)
+        ours = (runs.c.owner == owner.id) | (ours & exists().where(other.c.series == runs.c.series, is_behind))
     may_start = (runs.c.state == State.QUEUED) & ours & its_turn
     return may_start & ~runs.c.is_long if quick_only else may_start
 

@@ -43,6 +43,7 @@ def test_it_repeats_a_run_with_awkward_names_and_reading_options(reporter, repea
     reading = {"header": "2", "encoding": "cp1252", "missing": ["magnesium=100"], "kinds": {"ash": "category"}}
     params = {"generations": 3, "distances": ["cosine"], "genes": "weighted"}
     options = {"k": 4, "seed": 7, "keep": ["-a b"], "exclude": ["*", "pro*"], "time_limit": 90, "model": "knn"}
+    options |= {"folds": 3}
     repeat(reporter.select(path, "it's $(the) `é`", selector="ga", params=params, reading=reading, **options))
 
 

@@ -30,6 +30,10 @@ def outcome(features=1, label=None):
     return parts | {"result": {"selected": ["x"]}}
 
 
+def report(database, claim, fraction, **states):
+    attempts.advance(database, claim, claim["last_sequence"] + 1, {"progress": {"fraction": fraction}}, states)
+
+
 @pytest.fixture
 def stream(tmp_path):
     (tmp_path / "stream").write_bytes(bytes(range(256)) * 10_000)
@@ -57,13 +61,13 @@ def test_each_run_is_claimed_once(database, add):
 def test_a_lapsed_lease_passes_the_run_on_and_shuts_its_old_owner_out(database, add):
     add()
     old = queue.claim(database, owner(lease=LAPSED), False)
-    attempts.advance(database, old, {"progress": {"fraction": 0.5}}, {"path": b"state"})
+    report(database, old, 0.5, path=b"state")
     queue.release_lapsed(database)
     new = queue.claim(database, owner(), False)
     with pytest.raises(attempts.LeaseLost):
         attempts.finish(database, old, State.SUCCEEDED, "", outcome(), None)
     assert attempts.saved(database, new) == {"path": b"state"}
-    attempts.advance(database, new, {"progress": {"fraction": 0.1}}, {})
+    report(database, new, 0.1)
     assert events.after(database, new["key"], 0)[-1]["progress"]["fraction"] == 0.5
 
 
@@ -85,6 +89,24 @@ def test_an_embedded_server_and_its_runs_keep_to_each_other(database, add):
     assert runs.find(database, own["id"])["state"] == State.INTERRUPTED
 
 
+def test_an_embedded_server_first_takes_the_runs_that_wait_before_its_own_in_a_series(database, add):
+    embedded = owner(embedded=True)
+    _, earlier, own, _ = add(series="other"), add(series="s"), add(embedded, series="s"), add(series="s")
+    taken = []
+    for claim in iter(lambda: queue.claim(database, embedded, False), None):
+        taken.append(claim["id"])
+        attempts.leave(database, claim, State.CANCELLED, "")
+    assert taken == [earlier["id"], own["id"]]
+
+
+def test_progress_that_is_written_twice_is_one_event(database, add):
+    add()
+    claim = queue.claim(database, owner(), False)
+    report(database, claim, 0.5)
+    report(database, claim, 0.5)
+    assert len(events.after(database, claim["key"], claim["last_sequence"])) == 1
+
+
 def test_a_cancel_outlasts_the_death_of_the_runs_server(database, add):
     run = add()
     queue.claim(database, owner(lease=LAPSED), False)
@@ -97,7 +119,7 @@ def test_progress_forgives_lost_workers(database, add):
     run = add()
     for fraction in (0.1, 0.2, 0.3, 0.3, 0.3):
         claim = queue.claim(database, owner(), False)
-        attempts.advance(database, claim, {"progress": {"fraction": fraction}}, {})
+        report(database, claim, fraction)
         attempts.lose_worker(database, claim, "exited")
     assert runs.find(database, run["id"])["error"]["reason"] == "WORKER_LOST"
 

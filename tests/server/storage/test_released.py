@@ -25,6 +25,7 @@ def test_runs_tables_and_series_are_all_there_and_still_work(released, start_ser
         assert list(client.watch(run))[-1].run == run.message
         pd.testing.assert_frame_equal(client.transform(run).to_pandas()[CLASSIC], wine[CLASSIC], check_dtype=False)
         assert (client.predict(run, wine)["prediction"] == wine["class"]).mean() > 0.9
+        assert CLASSIC[0] in client.report(run)
         retained = list(client.periods("cellar")[-1].selected)
         assert set(client.select(wine, series="cellar").selected) == set(retained)
         assert [period.label for period in client.periods("cellar")] == ["1", "2", "3"]
