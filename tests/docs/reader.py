@@ -19,12 +19,13 @@ from tests.conftest import ROOT
 PORT = re.compile(r"((?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):|-port[ =])([1-9]\d{3,4})\b")
 SERVE = re.compile(r"\bfeatsift serve\b(?!(?:\\\n|.)*--listen)")
 ADDRESS = re.compile(r"""(?:--server[ =]|FEATSIFT_SERVER=|Client\((?=["']))["']?([^\s"'$)][^\s"');]*)""")
-LEFTOVERS = shutil.ignore_patterns("node_modules", "__pycache__")
+LEFTOVERS = shutil.ignore_patterns(".*", "node_modules", "__pycache__")
 
 
 def follow(blocks, folder, variables=None, seconds=500):
     """The shell's exit status and its output, in which line numbers are the page's."""
-    shutil.copytree(ROOT / "examples", folder / "work" / "examples", ignore=LEFTOVERS)
+    needed = "." if any("pip install .\n" in block.code for block in blocks) else "examples"
+    shutil.copytree(ROOT / needed, folder / "work" / needed, ignore=LEFTOVERS)
     path = [_environment(folder / "venv"), sysconfig.get_path("scripts"), os.environ["PATH"]]
     variables = os.environ | (variables or {}) | {"PATH": os.pathsep.join(map(str, path))}
     variables["FEATSIFT_HOME"] = str(folder / "home")
