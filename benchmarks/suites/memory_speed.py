@@ -3,13 +3,15 @@
 `Selector(selector, k=50).fit` with its defaults, on a float64 table of noise and ten columns that set the class. The
 peak is the process's most resident memory during the fit, less what it held before the table was made, as a multiple
 of the table's size: 1 is the table itself. It needs Linux. Each table gets a new process, after another has filled
-Numba's cache, and the last column counts what that new process compiled.
+Numba's cache, and the last column counts what that new process compiled. Without k, folds choose the size, and `auto`
+also fits its model on all columns.
 """
 
 import json
 import re
 import subprocess
 import sys
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +23,7 @@ from featsift.sklearn import Selector
 
 SHAPES = (200, 100_000), (1_000_000, 100)
 SELECTORS = "mi", "mrmr", "jmi", "cmim", "relieff", "multisurf", "anova", "importance"
+UNSIZED = "jmi", "relieff", "auto"
 
 
 def table(rows, columns):
@@ -36,7 +39,8 @@ def warm_up():
     values, classes = table(1000, 600)
     for selector in SELECTORS:
         Selector(selector, 3).fit(values, classes)
-    Selector("jmi").fit(values, classes)
+    for selector in UNSIZED:
+        Selector(selector).fit(values, classes)
 
 
 def measure(rows, columns):
@@ -44,7 +48,7 @@ def measure(rows, columns):
         warm_up()
         before = resident("VmRSS")
         values, classes = table(rows, columns)
-        for selector, k in [*((selector, 50) for selector in SELECTORS), ("jmi", None)]:
+        for selector, k in [*((selector, 50) for selector in SELECTORS), *((selector, None) for selector in UNSIZED)]:
             Path("/proc/self/clear_refs").write_text("5")  # starts this process's peak afresh
             taken = seconds(partial(Selector(selector, k).fit, values, classes))
             kernels = sum(event.is_start for _, event in compiled.buffer)
@@ -60,4 +64,5 @@ def run(data):
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore")  # 200 rows are too few to find the signal
     print(json.dumps(list(measure(*map(int, sys.argv[1:])))))

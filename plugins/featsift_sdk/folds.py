@@ -34,6 +34,11 @@ class Folds:
     def __len__(self) -> int:
         return len(self.splits)
 
+    def renumbered(self, rows: Ints) -> "Folds":
+        """The same folds in a table where row i is `rows[i]`."""
+        splits = [Fold(rows[fold.train], rows[fold.test]) for fold in self]
+        return Folds(splits, self.description, self.bundles[np.argsort(rows)])
+
 
 def make_folds(problem: "Problem", count: int, rng: np.random.Generator) -> Folds:
     """At most `count` folds: fewer if there are too few rows, groups or times. No row is tested twice."""

@@ -114,6 +114,8 @@ class Problem:
 
     def take_columns(self, columns: Ints) -> "Problem":
         """Column i of the answer is `columns[i]`. Forced columns and earlier picks outside them are forgotten."""
+        if len(columns) == self.column_count and (columns == np.arange(len(columns))).all():
+            return self
         place = np.full(self.column_count, -1)
         place[columns] = np.arange(len(columns))
 

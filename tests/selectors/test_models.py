@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import balanced_accuracy_score, r2_score
 
 from featsift_engine.context import RunContext
 from featsift_sdk import Problem, Target
+from featsift_selectors.kernels.near_votes import LANES, add_votes
 from featsift_selectors.kernels.random_trees import LEAF, descend, grow
 from tests.fixtures.problems import make_problem
 
@@ -86,6 +89,19 @@ def test_linear_is_discriminant_analysis_when_rows_are_plenty(rng):
     values = rng.normal(size=(6000, 3)) @ np.triu(np.ones((3, 3))) + np.eye(3)[y]
     expected = LinearDiscriminantAnalysis().fit(values, y).predict_proba(values)
     assert fit("linear", values, y).class_scores(values) == pytest.approx(expected, abs=0.02)
+
+
+@given(st.integers(0, 999), st.sampled_from([1, 9, 256, 257, 1500]), st.sampled_from([1, 4, 100, 10**6]))
+def test_the_nearest_rows_vote_by_the_formula_with_any_ties(seed, rows, distinct):
+    rng = np.random.default_rng(seed)
+    distances, lengths = rng.integers(distinct, size=(3, rows)).astype(np.float32) - 2, np.full(3, 2, np.float32)
+    slots, amounts, neighbours = rng.integers(4, size=rows).astype(np.uint32), rng.random((rows, 2)), min(rows, 21)
+    scratch, out = (np.empty(size, np.float32) for size in (neighbours, min(rows, LANES))), np.zeros((3, 5))
+    add_votes(distances, lengths, slots, amounts, *scratch, out)
+    squared = distances.astype(float) + 2
+    says = np.maximum(1.02 * np.sort(squared)[:, [neighbours - 1]] + 3e-4 - squared, 0)
+    expected = says @ np.column_stack([np.eye(4)[slots] * amounts[:, :1], amounts[:, 1]])
+    assert out == pytest.approx(expected, rel=1e-3)
 
 
 def test_a_leaf_holds_the_mean_of_the_rows_that_reach_it(rng):

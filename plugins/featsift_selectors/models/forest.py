@@ -28,11 +28,10 @@ class Forest(Learner):
         tries = 2 + int(np.sqrt(len(columns)) * (1.5 if width == 1 else 1))
         nodes, cuts = np.empty((trees * 2 * count, 2), np.int32), np.empty(trees * 2 * count, np.float32)
         leaves = np.empty((trees * count, width + 1), np.float32)
-        targets = np.column_stack([examples.amounts * examples.weights, examples.weights])
         scratch = np.empty((2, count), np.uint32), np.empty((2, width)), np.empty((2 * count, 3), np.int64)
         smallest = max(5 if width == 1 else 4, count // 400)
         seed = np.uint64(rng.integers(1 << 62))
-        slots = examples.slots.astype(np.uint32)
+        slots, targets = examples.slots.astype(np.uint32), examples.weighted
         grow(columns, is_category, slots, targets, trees, tries, smallest, seed, nodes, cuts, leaves, *scratch)
 
         def estimate(rows: Rows) -> Floats:

@@ -16,25 +16,26 @@ class Neighbours(Learner):
     name = "knn"
 
     def learn(self, examples: Examples, rng: np.random.Generator) -> Estimator:
+        from featsift_selectors.kernels.near_votes import LANES, add_votes
+
         if len(examples) > MOST_ROWS:
             examples = _thinned(examples, rng)
-        known = examples.rows.design
+        known, slots, amounts = examples.rows.design, examples.slots.astype(np.uint32), examples.weighted
         # With a 1 after each query, one product gives the squared distances, less the query's own squared length.
-        against = np.vstack([-2 * known.T, np.einsum("ij,ij->i", known, known)])
-        votes = np.column_stack([examples.outputs * examples.weights[:, None], examples.weights]).astype(np.float32)
-        last = min(int(np.clip(np.sqrt(len(known)) / 2, 6, 20)), len(known) - 1)
+        against = np.empty((known.shape[1] + 1, len(known)), np.float32)
+        np.multiply(known.T, -2, out=against[:-1])
+        against[-1] = np.einsum("ij,ij->i", known, known)
+        neighbours = min(1 + int(np.clip(np.sqrt(len(known)) / 2, 6, 20)), len(known))
+        # Enough queries to pay for reading `against`, but few enough that their distances stay in the cache.
+        at_once = max(int(np.clip(len(against), 32, 256)), BLOCK_CELLS // len(known))
 
         def estimate(rows: Rows) -> Floats:
             queries = np.column_stack([rows.design, np.ones(len(rows.design), np.float32)])
             lengths = np.einsum("ij,ij->i", rows.design, rows.design)
-            sums = np.empty((len(queries), votes.shape[1]), np.float32)
-            for block in blocks(len(queries), max(32, BLOCK_CELLS // len(known))):
-                distances = queries[block] @ against
-                edge = np.partition(distances, last, axis=1)[:, last]
-                # A little beyond the last neighbour, so that rows tied with it all vote, whatever the rounding.
-                reach = edge + 0.02 * np.abs(edge + lengths[block]) + 1e-4 * (1 + lengths[block])
-                np.subtract(reach[:, None], distances, out=distances)
-                sums[block] = np.maximum(distances, 0, out=distances) @ votes
+            scratch = np.empty(neighbours, np.float32), np.empty(min(len(slots), LANES), np.float32)
+            sums = np.zeros((len(queries), examples.width + 1))
+            for block in blocks(len(queries), at_once):
+                add_votes(queries[block] @ against, lengths[block], slots, amounts, *scratch, sums[block])
             return sums[:, :-1] / sums[:, -1:]
 
         return estimate

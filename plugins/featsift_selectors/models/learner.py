@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
-from featsift_sdk import Bools, Context, Floats, Ints, Model, Predictor, Problem
+from featsift_sdk import Bools, Context, Floats, Ints, Model, Predictor, Problem, blocks, in_parallel
 from featsift_selectors.models.encoding import Encoding, Rows
 
 Estimator: TypeAlias = Callable[[Rows], Floats]  # to (rows, classes), or (rows, 1) for a number
 
 MOST_ROWS = 50_000
 MOST_CELLS = 30_000_000
+ROWS_AT_ONCE = 8192
 
 
 class Params(BaseModel):
@@ -43,6 +44,11 @@ class Examples:
         outputs[np.arange(len(self)), self.slots] = self.amounts
         return outputs
 
+    @property
+    def weighted(self) -> Floats:
+        """(rows, 2): the amount times the weight, and the weight."""
+        return np.column_stack([self.amounts * self.weights, self.weights])
+
     def take(self, which: Ints | Bools) -> "Examples":
         slots, amounts, weights = self.slots[which], self.amounts[which], self.weights[which]
         return replace(self, rows=self.rows.take(which), slots=slots, amounts=amounts, weights=weights)
@@ -56,11 +62,16 @@ class Fitted(Predictor):
     spread: float = 1.0
 
     def predict(self, rows: Floats) -> NDArray[Any]:
-        estimates = self.estimate(self.encoding.apply(rows)).astype(np.float64)
+        estimates = self._estimates(rows)
         return estimates.argmax(axis=1) if self.centre is None else self.centre + self.spread * estimates[:, 0]
 
     def class_scores(self, rows: Floats) -> Floats | None:
-        return self.estimate(self.encoding.apply(rows)).astype(np.float64) if self.centre is None else None
+        return self._estimates(rows) if self.centre is None else None
+
+    def _estimates(self, rows: Floats) -> Floats:
+        parts = [rows[block] for block in blocks(len(rows), ROWS_AT_ONCE)] or [rows]
+        estimates = in_parallel(lambda part: self.estimate(self.encoding.apply(part)), parts)
+        return np.concatenate(estimates, dtype=np.float64)
 
 
 class Learner(Model[Params]):

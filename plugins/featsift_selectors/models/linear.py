@@ -24,14 +24,16 @@ def _discriminants(examples: Examples) -> Estimator:
     members = examples.outputs * shares[:, None]
     priors = members.sum(axis=0)
     means = members.T @ design / np.maximum(priors, 1e-30)[:, None]
-    within = (design - means[examples.slots]) * np.sqrt(shares)[:, None]
+    within = means[examples.slots]
+    np.subtract(design, within, out=within)
+    within *= np.sqrt(shares)[:, None]
     rows, terms = within.shape
     ridge = 0.002 + 0.5 * terms / rows
     if terms <= rows:
         slopes = np.linalg.solve(within.T @ within + ridge * np.eye(terms), means.T)
     else:  # the same, by Woodbury's identity
         through_rows = np.linalg.solve(within @ within.T + ridge * np.eye(rows), within @ means.T)
-        slopes = (means.T - within.T @ through_rows) / ridge
+        slopes = (means.T - within.T @ through_rows.astype(np.float32)) / ridge
     offsets = -(means.T * slopes).sum(axis=0) / 2
     log_priors = np.log(priors, out=np.full(len(priors), -np.inf), where=priors > 0)
     sharpness = 1.0

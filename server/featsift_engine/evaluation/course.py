@@ -1,8 +1,8 @@
 """What all the contestants of a race share: the rows, the folds, and the judge."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -33,10 +33,24 @@ class Course:
         """It travels to other processes without what it has cached."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    @cached_property
-    def training(self) -> Callable[[int], Problem]:
+    @property
+    def is_large(self) -> bool:
+        """Too wide to be sampled down, so that a copy for each thread would take several times the table's memory."""
+        return self.problem.values.size > 1.5 * MOST_CELLS
+
+    def training(self, fold: int) -> Problem:
         """A fold's training rows. The last is kept, so that contestants share their views."""
-        return lru_cache(1)(lambda fold: self.problem.take_rows(self.folds.splits[fold].train))
+        if (problem := self._training.get(fold)) is None:
+            self.forget_training()
+            problem = self._training[fold] = self.problem.take_rows(self.folds.splits[fold].train)
+        return problem
+
+    def forget_training(self) -> None:
+        self._training.clear()
+
+    @cached_property
+    def _training(self) -> dict[int, Problem]:
+        return {}
 
     @cached_property
     def _predicted(self) -> dict[tuple[int, bytes], Floats]:
@@ -78,8 +92,8 @@ class Course:
     def _predict(self, fold: int, columns: Ints, context: RunContext) -> Floats:
         split, judge = self.folds.splits[fold], context.judge
         predictions = self.constant_guess(len(split.test))
-        narrow = replace(self.problem.take_columns(columns), targets=tuple(self.judged))
-        training, rows = narrow.take_rows(split.train), narrow.values[split.test]
+        training = replace(self.problem, targets=tuple(self.judged)).take_columns(columns).take_rows(split.train)
+        rows = self.problem.values[np.ix_(split.test, columns)]
         for out, target, score in zip(predictions, training.targets, self.scores, strict=True):
             if len(columns) and np.ptp(target.values):
                 judging = replace(context, path=(*self.path, fold_name(fold), "judge"))
@@ -100,13 +114,13 @@ def lay_out(problem: Problem, context: RunContext, most_rows: int = MOST_ROWS) -
     rng = context.part("folds").rng
     sample = problem.sample(rng, min(most_rows, max(FEWEST_ROWS, MOST_CELLS // problem.column_count)))
     row_keys, column_keys = fingerprints(sample.values)
-    # In an order of their own, so that a shuffled table gets the same folds.
-    sample = sample.take_rows(np.lexsort((*(target.values for target in sample.targets), row_keys)))
+    # The rows are dealt in an order of their own, so that a shuffled table gets the same folds.
+    order = np.lexsort((*(target.values for target in sample.targets), row_keys))
+    folds = sample.take_rows(order).folds(rng, context.judge.folds).renumbered(order)
     weights = np.ones(sample.row_count) if sample.weights is None else sample.weights
     if not (first := sample.targets[0]).is_numeric:  # a sample favours small classes; the score must not
         weights = weights * problem.targets[0].class_sizes[first.values] / first.class_sizes[first.values]
     judged = most_varied(sample.targets, MOST_TARGETS)
-    folds = sample.folds(rng, context.judge.folds)
     words = [folds.description]
     if sample.row_count < problem.row_count:
         words.append(f"on a sample of {sample.row_count:,} rows")

@@ -49,7 +49,12 @@ class Dispatcher:
         self._run(todo, finish)
 
     def _run(self, units: Mapping[int, Unit], finish: Callable[[int, State], None]) -> None:
-        in_parallel(lambda place: finish(place, units[place].work(self.course, units[place].context)), units)
+        def run(place: int) -> None:
+            finish(place, units[place].work(self.course, units[place].context))
+
+        # A unit that runs alone has all the threads for itself.
+        for together in [[place] for place in units] if self.course.is_large else [list(units)]:
+            in_parallel(run, together)
 
 
 def dispatcher(course: Course, context: RunContext) -> Dispatcher:

@@ -29,6 +29,7 @@ def race(runner: Dispatcher, contestants: Sequence[Contestant], context: RunCont
             raise Refusal("NO_CONTESTANT", "no selector could run on this table; {} {}".format(*first_failure))
         if stop < count:
             board.drop_clear_losers()
+    course.forget_training()
     return board
 
 

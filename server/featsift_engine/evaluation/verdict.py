@@ -70,7 +70,8 @@ def _beats_chance(course: Course, *leads: Floats) -> bool:
     if any(Estimate.of(lead).low > 1e-9 for lead in leads) and some_column_tells(course.problem, LIKELY):
         return True
     # A few wild targets can hide from a score what a test on ranks sees at once.
-    one_of_each = np.unique(course.folds.bundles, return_index=True)[1]
+    tested = course.tested(range(len(course.folds)))
+    one_of_each = tested[np.unique(course.folds.bundles[tested], return_index=True)[1]]
     return some_column_tells(course.problem.take_rows(one_of_each), BEYOND_DOUBT)
 
 
