@@ -120,7 +120,8 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             X = _dense(X)
         if _is_frame(X) and not all(X.shape):
             raise Refusal("EMPTY_TABLE", f"X has {X.shape[0]} rows and {X.shape[1]} columns")
-        return validate_data(self, X, skip_check_array=_is_frame(X), dtype=None, ensure_all_finite=False)
+        is_ready = _is_frame(X) or (type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind == "f")
+        return validate_data(self, X, skip_check_array=is_ready, dtype=None, ensure_all_finite=False)
 
     def _settings(self, names: Sequence[str]) -> Settings:
         wanted = [self.keep] if isinstance(self.keep, str | int) else [] if self.keep is None else self.keep

@@ -12,7 +12,7 @@ from featsift_engine.kinds import Kind
 from featsift_engine.prepare import Prepared
 from featsift_engine.roles import roles_of
 from featsift_engine.settings import Settings
-from featsift_sdk import Floats, Problem, Reason, Selection
+from featsift_sdk import Floats, Ints, Problem, Reason, Selection
 
 
 class Status(StrEnum):
@@ -49,25 +49,26 @@ def describe_offered(prepared: Prepared, answer: Answer) -> dict[str, Feature]:
     features = {
         prepared.offered[column]: Feature(prepared.offered[column], Status.SET_ASIDE.value, reason.code, text, related)
         for reason in prepared.set_aside
-        for column, text, related in _sentences(reason, prepared.offered)
+        for column, text, related in _sentences(reason, prepared.offered, np.arange(len(reason.columns)))
     }
     problem, selection = prepared.problem, answer.selection
     count, size = problem.column_count, len(selection.selected)
-    ranks = np.argsort(selection.order).tolist()
-    said = {
-        column: (reason.code, text, related)
-        for reason in [*_general_reasons(problem, selection), *selection.reasons, _forced(problem)]
-        for column, text, related in _sentences(reason, problem.names)
-        if (ranks[column] < size) == reason.selected
-    }
+    ranks, is_open = np.argsort(selection.order), np.ones(count, bool)
+    said: dict[int, tuple[str, str, str]] = {}
+    # A column gets the last reason that agrees with its status.
+    for reason in reversed([*_general_reasons(problem, selection), *selection.reasons, _forced(problem)]):
+        columns = np.asarray(reason.columns, np.intp)
+        places = np.flatnonzero(is_open[columns] & ((ranks[columns] < size) == reason.selected))
+        is_open[columns[places]] = False
+        said |= {column: (reason.code, text, to) for column, text, to in _sentences(reason, problem.names, places)}
     scores, steps, rates, worths = (
         _optional(numbers, count)
         for numbers in (selection.scores, selection.step_scores, answer.pick_rates, answer.worths)
     )
-    for column, (name, rank) in enumerate(zip(problem.names, ranks, strict=True)):
-        status = Status.SELECTED if rank < size else Status.NOT_SELECTED
+    statuses = [Status.SELECTED.value] * size + [Status.NOT_SELECTED.value] * (count - size)
+    for column, (name, rank) in enumerate(zip(problem.names, ranks.tolist(), strict=True)):
         figures = scores[column], steps[rank], rates[column], worths[column]
-        features[name] = Feature(name, status.value, *said[column], rank + 1, *figures)
+        features[name] = Feature(name, statuses[rank], *said[column], rank + 1, *figures)
     return features
 
 
@@ -105,9 +106,9 @@ def _forced(problem: Problem) -> Reason:
     return Reason("FORCED", "kept on request", problem.forced, selected=True)
 
 
-def _sentences(reason: Reason, names: Sequence[str]) -> Iterator[tuple[int, str, str]]:
+def _sentences(reason: Reason, names: Sequence[str], places: Ints) -> Iterator[tuple[int, str, str]]:
     figures = {key: np.asarray(numbers).tolist() for key, numbers in reason.figures.items()}
-    for place, column in enumerate(np.asarray(reason.columns).tolist()):
+    for place, column in zip(places.tolist(), np.asarray(reason.columns)[places].tolist(), strict=True):
         related = "" if reason.related is None else names[reason.related[place]]
         yield column, reason.text.format(related=related, **{key: row[place] for key, row in figures.items()}), related
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from featsift_engine.columns import as_codes, as_numbers, codes_of_numbers, label_text
 from featsift_engine.kinds import Kind, kind_of
+from featsift_engine.table import Table
 from featsift_sdk import Ints, Refusal
 
 MOST_PERIODS = 10_000
@@ -51,15 +52,12 @@ def take(table: pa.Table, rows: Ints) -> pa.Table:
 
 def fingerprint(table: pa.Table, ignored: Sequence[str]) -> str:
     """The same for the same cells, whatever the file's format and the order of its columns."""
-    digest = hashlib.sha256()
-    for name in sorted(set(table.column_names) - set(ignored)):
-        labels: list[Any] = []
-        if kind_of(table[name].type) in (Kind.NUMBER, Kind.TIME):
-            values = as_numbers(table[name])
-        else:
-            values, labels = as_codes(table[name])
-        digest.update(json.dumps([name, *map(label_text, labels)]).encode())
-        digest.update(np.where(np.isnan(values), np.nan, values + 0.0).tobytes())
+    digest, cells = hashlib.sha256(), Table.from_arrow(table.select(sorted(set(table.column_names) - set(ignored))))
+    np.add(cells.values, 0.0, out=cells.values)  # no negative zero
+    cells.values[np.isnan(cells.values)] = np.nan  # and one kind of NaN
+    for column, (name, values) in enumerate(zip(cells.names, cells.values.T, strict=True)):
+        digest.update(json.dumps([name, *map(label_text, cells.labels.get(column, ()))]).encode())
+        digest.update(values)
     return digest.hexdigest()[:32]
 
 

@@ -23,7 +23,7 @@ class Planes:
         if strata is not None:
             shifts = np.repeat(64 * self.bounds[:-1] - (np.cumsum(sizes) - sizes), sizes)
             self.places[np.argsort(strata.cells, kind="stable")] = np.arange(self.rows) + shifts
-        groups = np.pad(self.columns, (0, -len(columns) % LANES), "edge").reshape(-1, LANES)
+        groups = self.columns.take(np.arange(len(columns) + -len(columns) % LANES), mode="clip").reshape(-1, LANES)
         self.depths = binned.levels[groups[:, -1]]
         self.bits = aligned_zeros((len(groups), self.depths[-1], self.bounds[-1], LANES), np.uint64)
         self.blocks = blocks(len(groups), BLOCK_CELLS // (LANES * (self.rows + 512)))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from featsift_sdk import Floats, Ints, Notice, Problem, Selection, Target, blocks
+from featsift_sdk import Floats, Ints, Notice, Problem, Selection, Target, blocks, in_parallel, thread_count
 
 CELLS = 10  # of a column, missing included
 
@@ -26,11 +26,14 @@ def some_column_tells(problem: Problem, risk: float, first: Ints | None = None) 
     needed = math.log(problem.column_count * len(problem.targets) / risk)
     columns = np.arange(problem.column_count)
     groups = [columns[block] for block in blocks(len(columns), (1 << 18) // problem.row_count)]
-    for group in groups if first is None else [*first[:3, None], *groups]:
+
+    def tells(group: Ints) -> bool:
         cells = _cells(problem.values[:, group], problem.levels[group])
-        if any((_surprise(cells, target.as_classes()) > needed).any() for target in problem.targets):
-            return True
-    return False
+        return any((_surprise(cells, target.as_classes()) > needed).any() for target in problem.targets)
+
+    if first is not None and any(map(tells, first[:3, None])):
+        return True
+    return any(any(in_parallel(tells, groups[some])) for some in blocks(len(groups), thread_count()))
 
 
 def beyond_luck(score: float, target: Target, size: int, column_count: int) -> bool:

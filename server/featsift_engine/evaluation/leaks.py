@@ -7,11 +7,12 @@ import numpy as np
 from featsift_engine.context import RunContext
 from featsift_engine.evaluation.chance import beyond_luck
 from featsift_engine.settings import Judge
-from featsift_sdk import Floats, Ints, Notice, Problem, Refusal, Target, best_first, blocks
+from featsift_sdk import Floats, Ints, Notice, Problem, Refusal, Target, best_first, blocks, in_parallel
 
 LEAK_SCORE = 0.97
 ROUGH = 0.2  # a column passes the first look if neighbours along it differ by less than this share of chance
 FIRST_LOOK_CELLS = 500_000
+BLOCK_CELLS = 1 << 16
 MOST_SUSPECTS = 10
 MOST_TARGETS = 8
 
@@ -50,10 +51,13 @@ def _suspects(problem: Problem, rng: np.random.Generator) -> Ints:
     rows = _even_sample(target, int(np.clip(FIRST_LOOK_CELLS // problem.column_count, 100, 2000)), rng)
     outcomes = target.values[rows]
     by_chance = _difference(outcomes[:, None], outcomes[None, :200], target).mean()
-    roughness = np.empty(problem.column_count)
-    for block in blocks(problem.column_count, FIRST_LOOK_CELLS // len(rows)):
+
+    def measure(block: slice) -> Floats:
         along = outcomes[np.argsort(problem.values[rows, block], axis=0, kind="stable")]
-        roughness[block] = _difference(along[1:], along[:-1], target).mean(axis=0)
+        means: Floats = _difference(along[1:], along[:-1], target).mean(axis=0)
+        return means
+
+    roughness = np.concatenate(in_parallel(measure, blocks(problem.column_count, BLOCK_CELLS // len(rows))))
     # Even a perfect column changes class between one class and the next.
     smoothest = best_first(-roughness)[:MOST_SUSPECTS]
     suspects: Ints = smoothest[roughness[smoothest] < ROUGH * by_chance + max(target.class_count - 1, 0) / len(rows)]

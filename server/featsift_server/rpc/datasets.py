@@ -68,4 +68,4 @@ class Datasets:
 
     def _columns(self, dataset: Record, request: Request | None) -> tuple[list[api.Column], str]:
         fetch = partial(datasets.columns, self.service.database, dataset)
-        return page(request, fetch, "position", partial(to_message, api.Column), 10_000)
+        return page(request, fetch, "position", partial(to_message, api.Column), 10_000 if request else 1000)

@@ -28,6 +28,7 @@ def main() -> None:
     jobs.warm_up()
     faulthandler.cancel_dump_traceback_later()
     gc.freeze()
+    gc.set_threshold(20_000)  # a wide table makes objects for each column, and next to no cycles
     gc.enable()
     while True:
         jobs.do_next(link)
