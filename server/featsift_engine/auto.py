@@ -1,17 +1,16 @@
 """`auto`: race the selectors on this table, and take the winner's picks."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from featsift_engine.context import RunContext
+from featsift_engine.evaluation.contestants import SEEDS_PARAMETER, Contestant
+from featsift_engine.evaluation.records import JudgedSelection
 from featsift_engine.settings import DEFAULT_SELECTOR
-from featsift_sdk import Accepts, Context, Problem, Selection, Selector
-
-if TYPE_CHECKING:
-    from featsift_engine.context import RunContext
-    from featsift_engine.evaluation.contestants import Contestant
+from featsift_sdk import Accepts, Context, Problem, Selection, Selector, hookimpl
 
 CANDIDATES = ["stepwise", "ga", "jmi", "cmim", "relieff", "importance", "anova"]
 # In a small table the searches try every column, and the filters would add little but time to compile them.
@@ -48,11 +47,9 @@ class Auto(Selector[Params]):
 
     def select(self, problem: Problem, params: Params, context: Context) -> Selection:
         context.report(0, "making folds")
-        # The registry imports this module, and these import the registry.
-        from featsift_engine.context import RunContext
+        # Here, so that other selectors start without the race.
         from featsift_engine.evaluation.contest import compete
         from featsift_engine.evaluation.course import lay_out, most_varied
-        from featsift_engine.evaluation.records import JudgedSelection
 
         assert isinstance(context, RunContext)
         small = problem.column_count <= SMALL_COLUMNS and problem.row_count <= SMALL_ROWS
@@ -69,10 +66,13 @@ class Auto(Selector[Params]):
         return JudgedSelection(**vars(replace(selection, notes=[*selection.notes, *notes])), findings=findings)
 
 
-def _contestant(name: str, params: Params, context: "RunContext") -> "Contestant":
-    from featsift_engine.evaluation.contestants import SEEDS_PARAMETER, Contestant
-
+def _contestant(name: str, params: Params, context: RunContext) -> Contestant:
     takes_seeds = SEEDS_PARAMETER in context.run.registry.selector(name).params_type.model_fields
     return Contestant(
         name, EFFORT.get(name, {}), takes_seeds, name == params.candidates[0], None if takes_seeds else RANKING_DEPTH
     )
+
+
+@hookimpl
+def featsift_selectors() -> list[Auto]:
+    return [Auto()]

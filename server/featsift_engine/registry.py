@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points, version
+from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
 import pluggy
 
-from featsift_engine.auto import Auto
 from featsift_engine.names import no_such
 from featsift_sdk import Distance, Model, Refusal, Selector, Sensitivity, hooks
 
@@ -81,7 +80,6 @@ def discover() -> Registry:
         by_package.setdefault(point.dist, []).append(point)
     packages = [(dist.metadata, points) for dist, points in by_package.items()]
     registry = Registry()
-    registry.add("selector", Auto(), OWN_PACKAGE, version(OWN_PACKAGE))
     # Our own come first, so that no plugin can take a built-in's name and change a default answer.
     for metadata, points in sorted(packages, key=lambda pair: (pair[0]["Name"] != OWN_PACKAGE, pair[0]["Name"])):
         for point in points:
