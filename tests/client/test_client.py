@@ -162,7 +162,8 @@ def test_a_script_on_standard_input_needs_no_guard_and_no_close(wine_csv):
     script = f"""
 import sys, featsift
 assert not {{"numpy", "grpc", "rich"}} & set(sys.modules)
-print(featsift.Client().select({str(wine_csv)!r}, "class", selector="anova", k=1).selected)
+never_closed = featsift.Client()
+print(never_closed.select({str(wine_csv)!r}, "class", selector="anova", k=1).selected)
 """
     done = subprocess.run([sys.executable, "-"], input=script, text=True, capture_output=True)
     assert (done.stdout, done.stderr, done.returncode) == ("['flavanoids']\n", "", 0)

@@ -58,7 +58,10 @@ async def serving(config: Config, pool: Pool) -> AsyncIterator[str]:
         address = _listen(server, config)
         service.start()
         stack.push_async_callback(server.stop, GRACE_SECONDS)
-        stack.push_async_callback(asyncio.to_thread, service.dispatcher.stop)
+        if config.embedded:  # nobody is left to serve, and at Python's exit no thread can be started
+            stack.callback(service.dispatcher.stop)
+        else:
+            stack.push_async_callback(asyncio.to_thread, service.dispatcher.stop)
         if health:
             stack.push_async_callback(health.enter_graceful_shutdown)
         await server.start()
