@@ -50,14 +50,12 @@ class Fitted:
 
     def _coded(self, name: str, column: pa.ChunkedArray) -> Floats:
         """As the column was coded for fitting. An unseen category is missing."""
-        is_number = kind_of(column.type) in (Kind.NUMBER, Kind.TIME)
-        if is_number and name not in self.categories:
+        if kind_of(column.type) in (Kind.NUMBER, Kind.TIME) and name not in self.categories:
             values = as_numbers(column)
             return np.where(np.isfinite(values), values, np.nan)
         codes, labels = as_codes(column) if not pa.types.is_null(column.type) else (as_numbers(column), [])
         if name in self.categories:
-            known = _code_by_label(self.categories[name], as_numbers=is_number)
-            meanings = [known.get(label_text(label), np.nan) for label in labels]
+            meanings = _codes_of(labels, self.categories[name])
         else:
             meanings = [_number(name, label) for label in labels]
         return np.array([*meanings, np.nan])[np.nan_to_num(codes, nan=len(labels)).astype(np.intp)]
@@ -82,15 +80,22 @@ def fit(table: pa.Table, settings: Settings, selected: Sequence[str], period: st
     return Fitted(model, names, {name: prepared.labels[name] for name in names if name in prepared.labels}, predictors)
 
 
-def _code_by_label(labels: Sequence[Any], as_numbers: bool) -> dict[str, float]:
-    """A table that was read by itself may hold the number 1 where the run's had the code `01`."""
-    known = {label_text(label): float(code) for code, label in enumerate(labels)}
-    for word in [word for word in known if word.lower() in ("true", "false")]:  # each program has its own spelling
-        known = dict.fromkeys((word.lower(), word.upper(), word.title()), known[word]) | known
-    for code, label in enumerate(labels if as_numbers else ()):
-        with suppress(ValueError):
-            known.setdefault(label_text(float(label)), code)
-    return known
+def _codes_of(labels: Sequence[Any], known: Sequence[Any]) -> list[float]:
+    """A label is matched as it is spelt, or else by its value: on its way here `01` may have become 1, or true 1."""
+    by_text = {label_text(label): float(code) for code, label in enumerate(known)}
+    by_value: dict[float | None, float] = {}
+    for text, code in by_text.items():
+        value = _value(text)
+        by_value[value] = np.nan if value is None or value in by_value else code
+    return [by_text.get(text, by_value.get(_value(text), np.nan)) for text in map(label_text, labels)]
+
+
+def _value(text: str) -> float | None:
+    """None for a word, and for a number so long that a float would confuse it with others."""
+    with suppress(ValueError):
+        value = float({"true": "1", "false": "0"}.get(text.lower(), text))
+        return value if abs(value) < 2**53 else None
+    return None
 
 
 def _number(name: str, label: Any) -> float:

@@ -41,6 +41,17 @@ def test_a_dataset_that_was_read_by_itself_keeps_the_runs_categories(client, cod
     assert client.predict(coded_run, f"@{stored.id}")["prediction"].to_pylist() == ["-1", "=1+1"]
 
 
+def test_codes_that_a_data_frame_made_numbers_keep_their_meaning(client, coded_run):
+    frame = pd.DataFrame({"code": [2, 1], "@noise": 0.5})
+    assert list(client.predict(coded_run, frame)["prediction"]) == ["-1", "=1+1"]
+
+
+def test_true_and_false_may_come_back_as_one_and_zero(client):
+    flags = np.arange(60) % 2
+    run = client.select(pd.DataFrame({"flag": flags == 1, "y": flags}), "y", selector="mi", k=1)
+    assert list(client.predict(run, pd.DataFrame({"flag": [1, 0]}))["prediction"]) == [1, 0]
+
+
 def test_inline_rows_with_an_unseen_category_get_a_prediction(server, coded_run):
     rows = {"columns": [{"name": "code", "texts": ["A", "new"]}, {"name": "@noise", "numbers": [0.5, float("nan")]}]}
     (answer,) = call(server, OutputServiceStub, "Predict", api.PredictRequest(run=coded_run.id, rows=rows))
