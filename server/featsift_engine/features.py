@@ -39,7 +39,10 @@ class Feature(NamedTuple):
 
 
 NOT_OFFERED = {
-    Kind.TIME: ("DATE_WITHOUT_ROLE", "a date with no role; name it with --time if the rows are in time order"),
+    Kind.TIME: (
+        "DATE_WITHOUT_ROLE",
+        "a date with no role; name it with --time if it orders the rows, or --keep it to predict from it",
+    ),
     Kind.TEXT: ("IDENTIFIER", "an identifier or free text: it differs in nearly every row"),
 }
 

@@ -20,6 +20,7 @@ from featsift_engine.targets import (
     make_targets,
     tiny_class_warnings,
     why_unlearnable,
+    without_wild_values,
 )
 from featsift_sdk import Extremes, Floats, Ints, Notice, Problem, Reason, Refusal
 
@@ -42,6 +43,7 @@ class Prepared:
     set_aside: Sequence[Reason]
     labels: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # of the category columns
     warnings: Sequence[Notice] = ()
+    declared: Collection[str] = ()  # had their kind set by the user
 
 
 def prepare_arrow(
@@ -97,7 +99,7 @@ def prepare(
     if len(usable) < len(table.names):
         problem = problem.take_columns(usable)
     labels = {table.names[column]: labels for column, labels in table.labels.items()}
-    return Prepared(problem, table.names, usable, set_aside, labels, warnings)
+    return Prepared(problem, table.names, usable, set_aside, labels, warnings, declared)
 
 
 def _usable_rows(table: Table, roles: RoleColumns, task: str) -> tuple[Table, Problem, list[Notice]]:
@@ -113,11 +115,14 @@ def _usable_rows(table: Table, roles: RoleColumns, task: str) -> tuple[Table, Pr
     targets = make_targets(roles.targets, rows, task)
     refusals = [why_unlearnable(target) for target in targets]
     if all(refusals):
-        raise refusals[0]  # type: ignore[misc]
+        assert refusals[0]
+        lost_rows = "".join(f". {notice.message.removesuffix('.')}" for notice in warnings)
+        raise Refusal(refusals[0].reason, refusals[0].message + lost_rows)
     if idle := [target.name for target, refusal in zip(targets, refusals, strict=True) if refusal]:
         message = f'Targets left out because they hold nothing to learn, such as "{idle[0]}": {len(idle):,}.'
         warnings.append(Notice("CONSTANT_TARGETS", message))
-    targets = tuple(target for target, refusal in zip(targets, refusals, strict=True) if not refusal)
+    learnable = (target for target, refusal in zip(targets, refusals, strict=True) if not refusal)
+    targets = tuple(without_wild_values(target, warnings) for target in learnable)
     table = table if rows.all() else replace(table, values=table.values[rows])
     problem = Problem(
         table.names,

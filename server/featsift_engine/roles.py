@@ -50,7 +50,7 @@ def roles_of(settings: Settings) -> dict[str, str]:
     """Column to role, for the columns that are not candidates because they serve the run."""
     single = {
         "period": settings.period_column,
-        "time": settings.time,
+        "time": "" if settings.time in settings.keep else settings.time,  # kept, it also carries a trend
         "group": settings.group,
         "weight": settings.weight,
     }

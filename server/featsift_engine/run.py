@@ -9,6 +9,7 @@ import pyarrow as pa
 from featsift_engine.answer import Answer, answer, with_cautions
 from featsift_engine.context import RunContext, RunState
 from featsift_engine.features import describe_all, describe_offered
+from featsift_engine.hints import questions
 from featsift_engine.kinds import Kind, kind_of
 from featsift_engine.monitor import Monitor
 from featsift_engine.outcome import Outcome, Result
@@ -16,7 +17,7 @@ from featsift_engine.prepare import Prepared, prepare_arrow
 from featsift_engine.settings import Settings
 from featsift_engine.settling import settle
 from featsift_engine.targets import task_of
-from featsift_sdk import Notice, Stopped
+from featsift_sdk import Stopped
 
 
 def run(table: pa.Table, settings: Settings, monitor: Monitor | None = None, declared: Collection[str] = ()) -> Outcome:
@@ -53,12 +54,8 @@ def describe(table: pa.Table, settings: Settings, prepared: Prepared, answered: 
         evaluation=answered.evaluation,
         leaderboard=answered.leaderboard,
     )
-    warnings = [*selection.warnings, *prepared.warnings]
+    warnings = [*selection.warnings, *prepared.warnings, *questions(table, kinds, settings, prepared, result)]
     features = describe_all(kinds, settings, describe_offered(prepared, answered))
-    dates = [feature.name for feature in features if feature.reason_code == "DATE_WITHOUT_ROLE"]
-    if dates and answered.evaluation and not settings.time:
-        message = f'Are the rows ordered by "{dates[0]}"? Then name it with --time: shuffled folds flatter the score.'
-        warnings.append(Notice("DATE_WITHOUT_ROLE", message))
     carry = {} if selection.carry is None else dict(zip(problem.names, selection.carry.tolist(), strict=True))
     return Outcome(result, features, warnings, carry)
 

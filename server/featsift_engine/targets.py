@@ -1,7 +1,7 @@
 """Deciding the task, and turning target columns into Targets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ FEW_VALUES = 10
 ROWS_A_CLASS = 20
 TINY_CLASS = 2
 PERHAPS_CLASSES = 40
+MOST_WILD, FEWEST_ROWS_FOR_WILD = 3, 100
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,29 @@ def why_unlearnable(target: Target) -> Refusal | None:
     return None
 
 
+def without_wild_values(target: Target, warnings: list[Notice]) -> Target:
+    """A value that outweighs all the others together would decide a squared error, and so the selection, alone."""
+    if not target.is_numeric:
+        return target
+    deviations = np.abs(target.values - np.median(target.values))
+    if np.count_nonzero(deviations) < FEWEST_ROWS_FOR_WILD:
+        return target
+    order = np.argpartition(deviations, range(-MOST_WILD, 0))
+    squares = (deviations[order] / deviations.max()) ** 2
+    if not (outweighs := (squares > np.cumsum(squares) / 2)[-MOST_WILD:]).any():
+        return target
+    tame, wild = np.split(target.values[order], [outweighs.argmax() - MOST_WILD])
+    found = f'Values of "{target.name}" that outweigh all the others: {", ".join(f"{each:.10g}" for each in wild)}.'
+    warnings.append(Notice("WILD_TARGET", f"{found} Picks, scores and models take each as the nearest other value."))
+    return replace(target, values=np.clip(target.values, tame.min(), tame.max()))
+
+
 def doubtful_task_warnings(targets: Sequence[Target]) -> list[Notice]:
     """A few whole numbers that repeat may be grades or counts, but also codes for classes, some of them rare."""
     for target in targets:
+        if not target.is_numeric and _look_like_counts(target):
+            taken = f'The target "{target.name}" has {target.class_count} whole values, and was taken as classes.'
+            return [Notice("TASK_IN_DOUBT", f"{taken} If they are counts or grades, add --task regression.")]
         if target.is_numeric and (target.values == np.round(target.values)).all():
             count = len(np.unique(target.values))
             if count <= min(PERHAPS_CLASSES, len(target.values) // 2):
@@ -103,6 +124,16 @@ def _looks_like_classes(distinct: Floats, counts: Ints) -> bool:
     """Two values, or whole numbers that are few or each have many rows."""
     repeated = len(distinct) <= FEW_VALUES or counts.min() >= ROWS_A_CLASS
     return len(distinct) <= 2 or bool(repeated and (distinct == np.round(distinct)).all())
+
+
+def _look_like_counts(target: Target) -> bool:
+    """Five or more numbers, whose rows rise to one peak and thin out from it."""
+    if target.class_count < 5 or any(isinstance(label, str) for label in target.labels):
+        return False
+    sizes = target.class_sizes
+    ends, slack = np.split(sizes, [sizes.argmax()]), 0.02 * sizes.max()
+    is_peaked = (np.diff(ends[0]) >= -slack).all() and (np.diff(ends[1]) <= slack).all()
+    return bool(is_peaked and 10 * sizes.min() < sizes.max())
 
 
 def _listed(labels: Sequence[str], most: int = 10) -> str:

@@ -52,12 +52,11 @@ def test_a_narrow_screen_drops_spare_columns_and_breaks_no_figure(width):
     assert ("0.923 to 1.000" in row) == (width >= 80)
 
 
-def test_the_winner_is_named_beside_its_remark_and_rounding_dust_is_zero():
+def test_the_winner_is_named_beside_its_remark():
     standings = [{"selector": "anova", "winner": True, "remark": "as good"}]
-    answer = {"leaderboard": standings, "evaluation": {"score_name": "r2", "baseline_score": -1.1e-15}}
+    answer = {"leaderboard": standings}
     shown = str(featsift.Run(run_pb2.Run(state=run_pb2.STATE_SUCCEEDED, result=answer)))
     assert "winner: as good" in shown
-    assert re.search(r"a constant guess +0\.000", shown)
 
 
 def test_a_notebook_shows_tables_with_warnings_on_top_and_names_as_text():

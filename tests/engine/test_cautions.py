@@ -35,6 +35,13 @@ def test_a_curve_of_a_numeric_target_is_a_leak(rng):
     assert codes(run_on(table(rng, y=y, tax=y**3), selector="mi", k=1).warnings) == ["SUSPECTED_LEAK"]
 
 
+def test_a_column_that_is_filled_in_for_one_class_alone_is_a_leak(rng):
+    y, amounts = np.arange(400) % 4 == 0, rng.random(400)
+    gappy = {"refund": np.where(y & (amounts < 0.8), amounts, np.nan), "fee": np.where(amounts < 0.2, -amounts, np.nan)}
+    (warning,) = run_on(table(rng, y=y, **gappy), selector="mi", k=1).warnings
+    assert (warning.code, '"refund"' in warning.message, '"fee"' in warning.message) == ("SUSPECTED_LEAK", True, False)
+
+
 def test_a_merely_strong_column_is_no_leak(rng):
     y = np.arange(400) % 2
     assert not run_on(table(rng, y=y, strong=3 * y + rng.normal(size=400)), selector="mi", k=1).warnings

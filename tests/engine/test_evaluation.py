@@ -132,7 +132,7 @@ def test_several_targets_of_both_kinds_share_one_score():
     problem = replace(problem, targets=(problem.target, Target("amount", problem.values[:, 5] * 3)))
     answered = answer_for(problem, selector="mi", evaluate=True)
     assert set(answered.evaluation.score_name.split(" and ")) == {"r2", "balanced_accuracy"}
-    assert answered.evaluation.baseline_score == pytest.approx(0.25)
+    assert answered.evaluation.baseline_score == pytest.approx(0.25, abs=0.02)
     assert 5 in answered.selection.selected
 
 

@@ -64,7 +64,13 @@ def test_choosing_among_many_guessers_earns_no_score(rng):
 
 def test_the_rule_takes_the_best_of_the_smallest_size_within_one_standard_error():
     whole, sizes = np.array([0.80, 0.885, 0.89, 0.90]), np.array([1, 2, 2, 8])
-    spread = whole + np.array([[-0.02], [0.02]])
+    spread = whole + np.array([[-0.02], [0.02]]) * [1, 1, 1, -1]
     assert Draws(whole, spread, spread).choice(sizes) == 2
     narrow = whole + np.array([[-0.002], [0.002]])
     assert Draws(whole, narrow, narrow).choice(sizes) == 3
+
+
+def test_a_size_that_is_steadily_behind_is_not_taken_however_wide_the_error():
+    whole = np.array([0.7, 0.8])
+    together = whole + np.array([[-0.3, -0.29], [0.3, 0.29]])
+    assert Draws(whole, together, together).choice(np.array([1, 2])) == 1

@@ -142,7 +142,7 @@ def _evaluation(result: api.Result) -> list[Block]:
             interval,
         ),
         (f"all {count(result.usable_count, 'column')}", figure(scores.all_features_score), ""),
-        ("a constant guess", figure(round(scores.baseline_score, 12) or 0), ""),  # an R² of -1e-15 is 0
+        ("a constant guess", figure(scores.baseline_score), ""),
     ]
     stability = optional(scores, "stability", "z.2f")
     facts = (scores.folds, f"{scores.model} model", stability and f"stability {stability} (1: all folds pick alike)")

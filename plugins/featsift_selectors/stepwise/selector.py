@@ -37,23 +37,23 @@ class Stepwise(Selector[Params]):
         linear = LeastSquares(cases, target.values, narrow.weights) if target.is_numeric else Discriminants(cases)
         voters = Voters(cases, narrow)
 
-        def gains(picks: list[int]) -> Floats:
-            return params.linear * linear.fits(picks) + (1 - params.linear) * voters.fits(picks)
+        def fits(picks: list[int]) -> Floats:
+            return np.stack([linear.fits(picks), voters.fits(picks)])
 
-        alone = gains([])
-        scores = np.full(problem.column_count, alone.min())
-        scores[tried] = alone
+        alone = fits([])
+        scores = np.full(problem.column_count, alone.max(axis=0).min())
+        scores[tried] = alone.max(axis=0)
         picks, earlier = narrow.forced.tolist(), np.zeros(len(tried))
         wanted = min(problem.k or len(picks) + STEPS_WITHOUT_K, len(picks) + MOST_STEPS, len(tried))
         while len(picks) < wanted:
-            now = gains(picks) if picks else alone
+            now = np.average(fits(picks) if picks else alone, 0, [params.linear, 1 - params.linear])
             # A constant column does no harm, and must not win by that.
             standing = now + MEMORY * earlier - 100 * cases.is_constant
             standing[picks] = -np.inf
             picks.append(int(standing.argmax()))
             earlier = FADING * earlier + now
             context.report(len(picks) / wanted, "picking columns", best=Selection(tried[picks]))
-        return Selection(tried[picks], scores, score_name="fit on its own (0 is a guess)")
+        return Selection(tried[picks], scores, score_name="signal on its own")
 
 
 def _tried(problem: Problem, params: Params) -> Ints:

@@ -5,6 +5,7 @@ The correction is that of Tsamardinos, Greasidou and Borboudakis (Machine Learni
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from featsift_engine.evaluation.course import Course
 from featsift_sdk import Bools, Floats, Ints
 
-CLEAR_LOSS, CLEAR_WIN, A_LITTLE = 2.5, 2.0, 0.3  # standard errors of a difference
+STEADY_LOSS, CLEAR_LOSS, CLEAR_WIN, A_LITTLE = 4.0, 2.5, 2.0, 0.3  # standard errors of a difference
 NEGLIGIBLE = 0.001  # of a score: the model's own randomness moves it so much, however many rows there are
 
 
@@ -86,6 +87,16 @@ class Draws:
         behind &= self.to_beat != np.arange(len(self.whole))
         return behind
 
+    @cached_property
+    def _allowances(self) -> Floats:
+        """(sets, sets): how far the second may fall short of the first, and still do as well.
+
+        A drift, groups or a wild target widen every set's error alike, and must not hide a loss that is steady.
+        """
+        together = np.atleast_2d(np.cov(self.taken.T))
+        noise = np.sqrt(np.maximum(np.add.outer(together.diagonal(), together.diagonal()) - 2 * together, 0))
+        return np.clip(STEADY_LOSS * noise, NEGLIGIBLE * np.abs(self.whole)[:, None], self.errors[:, None])
+
     def _needed(self, scores: Floats, errors: float) -> Floats:
         noise: Floats = (self.taken - self.taken[:, self.to_beat]).std(axis=0)
         return scores[:, self.to_beat] + errors * noise + NEGLIGIBLE * np.abs(self.whole)
@@ -95,8 +106,8 @@ class Draws:
         if self.to_beat is not None:
             admitted = (scores > self._needed(scores, CLEAR_WIN)) | (self.to_beat == np.arange(len(sizes)))
             scores = np.where(admitted, scores, -np.inf)
-        floors = scores.max(axis=1) - self.errors[scores.argmax(axis=1)]
-        smallest = np.where(scores >= floors[:, None], sizes, np.inf).min(axis=1)
+        floors = scores.max(axis=1, keepdims=True) - self._allowances[scores.argmax(axis=1)]
+        smallest = np.where(scores >= floors, sizes, np.inf).min(axis=1)
         chosen: Ints = np.where(sizes == smallest[:, None], scores.round(12), -np.inf).argmax(axis=1)
         return chosen
 

@@ -8,6 +8,7 @@ import numpy as np
 from featsift_sdk import Floats, Ints, Notice, Problem, Selection, Target, blocks, in_parallel, thread_count
 
 CELLS = 10  # of a column, missing included
+FEWEST_BUNDLES, FEWEST_BUNDLE_ROWS = 5, 4  # with fewer rows, correlations are too coarse for a t-test
 
 
 def no_signal(selection: Selection, problem: Problem, evidence: str, may_empty: bool) -> Selection:
@@ -34,6 +35,34 @@ def some_column_tells(problem: Problem, risk: float, first: Ints | None = None) 
     if first is not None and any(map(tells, first[:3, None])):
         return True
     return any(any(in_parallel(tells, groups[some])) for some in blocks(len(groups), thread_count()))
+
+
+def some_column_tells_within(problem: Problem, bundles: Ints, risk: float) -> bool:
+    """Whether a column goes with a target the same way in bundle after bundle: a t-test on their correlations."""
+    order = np.argsort(bundles, kind="stable")
+    order = order[np.bincount(bundles)[bundles[order]] >= FEWEST_BUNDLE_ROWS]
+    starts, sizes = np.unique(bundles[order], return_index=True, return_counts=True)[1:]
+    if len(starts) < FEWEST_BUNDLES:
+        return False
+    from scipy.special import stdtrit
+
+    def standardised(values: Floats) -> Floats:
+        """Within each bundle. A missing value lies at the mean."""
+        present = ~np.isnan(values)
+        values = np.where(present, values - np.repeat(np.fmin.reduceat(values, starts), sizes, axis=0), 0.0)
+        means = np.add.reduceat(values, starts) / np.maximum(np.add.reduceat(present.astype(float), starts), 1)
+        values = present * (values - np.repeat(means, sizes, axis=0))
+        return values / np.repeat(np.sqrt(np.add.reduceat(values**2, starts)) + 1e-300, sizes, axis=0)
+
+    needed = -stdtrit(len(starts) - 1, risk / (2 * problem.column_count * len(problem.targets)))
+    outcomes = [standardised(target.values[order, None].astype(float)) for target in problem.targets]
+    for block in blocks(problem.column_count, (1 << 18) // len(order)):
+        columns = standardised(problem.values[order, block].astype(float))
+        for outcome in outcomes:
+            each = np.add.reduceat(columns * outcome, starts)
+            if (np.abs(each.mean(axis=0)) > needed * each.std(axis=0, ddof=1) / np.sqrt(len(starts))).any():
+                return True
+    return False
 
 
 def beyond_luck(score: float, target: Target, size: int, column_count: int) -> bool:

@@ -63,11 +63,13 @@ class Course:
             self._predicted[key] = self._predict(fold, columns, context)
         return self._predicted[key]
 
-    def constant_guess(self, row_count: int) -> Floats:
-        predictions = self._blank(row_count)
+    def constant_guess(self, fold: int) -> Floats:
+        """For the fold's test rows. Where a number drifts or differs by group, the training rows' mean is off too."""
+        split = self.folds.splits[fold]
+        predictions = self._blank(len(split.test))
         for out, target in zip(predictions, self.judged, strict=True):
             if target.is_numeric:
-                out[:, 0] = np.average(target.values, weights=self.weights)
+                out[:, 0] = np.average(target.values[split.train], weights=self.weights[split.train])
             else:
                 shares = np.bincount(target.values, self.weights, target.class_count) / self.weights.sum()
                 out[:, : 1 + len(shares)] = np.append(shares.argmax(), shares)[: out.shape[1]]
@@ -91,7 +93,7 @@ class Course:
 
     def _predict(self, fold: int, columns: Ints, context: RunContext) -> Floats:
         split, judge = self.folds.splits[fold], context.judge
-        predictions = self.constant_guess(len(split.test))
+        predictions = self.constant_guess(fold)
         training = replace(self.problem, targets=tuple(self.judged)).take_columns(columns).take_rows(split.train)
         rows = self.problem.values[np.ix_(split.test, columns)]
         for out, target, score in zip(predictions, training.targets, self.scores, strict=True):

@@ -1,5 +1,6 @@
 """Columns that alone predict the target too well to be believed."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from featsift_engine.settings import Judge
 from featsift_sdk import Floats, Ints, Notice, Problem, Refusal, Target, best_first, blocks, in_parallel
 
 LEAK_SCORE = 0.97
+BY_LUCK = 1e-6
 ROUGH = 0.2  # a column passes the first look if neighbours along it differ by less than this share of chance
 FIRST_LOOK_CELLS = 500_000
 BLOCK_CELLS = 1 << 16
@@ -18,6 +20,30 @@ MOST_TARGETS = 8
 
 
 def leak_warnings(problem: Problem, context: RunContext) -> list[Notice]:
+    findings = [*_by_score(problem, context), *_by_presence(problem)]
+    advice = " Will you know {0} at prediction time? If not, leave {0} out with --exclude."
+    them = "it" if len({name for names, _ in findings for name in names}) == 1 else "them"
+    return [Notice("SUSPECTED_LEAK", " ".join(text for _, text in findings) + advice.format(them))] if findings else []
+
+
+def _by_presence(problem: Problem) -> Iterator[tuple[Collection[str], str]]:
+    """A cell that is filled in only for one class, and for most of its rows, is often filled in after the event."""
+    target, gappy = problem.targets[0], np.flatnonzero(problem.extremes().has_gaps)
+    if target.is_numeric:
+        return
+    found = []
+    for column in gappy.tolist():
+        classes = target.values[~np.isnan(problem.values[:, column])]
+        if len(classes) and classes.min() == classes.max() and 2 * len(classes) >= target.class_sizes[classes[0]]:
+            share = target.class_sizes[classes[0]] / problem.row_count
+            if len(gappy) * share ** len(classes) < BY_LUCK:
+                found.append(problem.names[column])
+    if named := found[:MOST_SUSPECTS]:
+        listed = ", ".join(f'"{name}"' for name in named)
+        yield named, f"Only the rows of one class have a value in {listed}."
+
+
+def _by_score(problem: Problem, context: RunContext) -> Iterator[tuple[Collection[str], str]]:
     """A quick look at every column names the suspects; only those are cross-validated."""
     found: dict[str, float] = {}
     for target in problem.targets[:MOST_TARGETS]:
@@ -26,15 +52,10 @@ def leak_warnings(problem: Problem, context: RunContext) -> list[Notice]:
             score = _score_alone(asked, column, context.part(f"{target.name} from column {column}"))
             if score >= LEAK_SCORE and beyond_luck(score, target, 1, problem.column_count):
                 found[problem.names[column]] = max(score, found.get(problem.names[column], 0))
-    if not found:
-        return []
-    listed = ", ".join(f'"{name}" ({score:.2f})' for name, score in sorted(found.items(), key=lambda pair: -pair[1]))
-    subject, them = ("This column alone predicts", "it") if len(found) == 1 else ("These columns each predict", "them")
-    message = (
-        f"{subject} the target almost perfectly on held-out rows: {listed}."
-        f" Will you know {them} at prediction time? If not, leave {them} out with --exclude."
-    )
-    return [Notice("SUSPECTED_LEAK", message)]
+    if found:
+        listed = ", ".join(f'"{name}" ({found[name]:.2f})' for name in sorted(found, key=lambda name: -found[name]))
+        subject = "This column alone predicts" if len(found) == 1 else "These columns each predict"
+        yield found, f"{subject} the target almost perfectly on held-out rows: {listed}."
 
 
 def _score_alone(problem: Problem, column: int, context: RunContext) -> float:

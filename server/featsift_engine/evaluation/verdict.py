@@ -6,7 +6,7 @@ import numpy as np
 
 from featsift_engine.evaluation.board import Board, Entry
 from featsift_engine.evaluation.bootstrap import Estimate
-from featsift_engine.evaluation.chance import no_signal, some_column_tells
+from featsift_engine.evaluation.chance import no_signal, some_column_tells, some_column_tells_within
 from featsift_engine.evaluation.course import Course
 from featsift_engine.evaluation.heats import OWN_SIZE
 from featsift_engine.evaluation.records import Standing
@@ -34,7 +34,7 @@ class Verdict:
         if self.has_signal:
             return replace(selection, warnings=[each for each in selection.warnings if each.code != "NO_SIGNAL"])
         score, low, high = self.estimate
-        figures = f"the held-out score of {score:.3g} ({low:.3g} to {high:.3g}) is too near a constant guess's"
+        figures = f"the held-out score of {score:.3g} ({low:.3g} to {high:.3g}) is not clearly above a constant guess's"
         return no_signal(selection, problem, f"{figures} {round(self.baseline, 3) + 0:.3g}", may_empty)
 
 
@@ -50,17 +50,20 @@ def decide(board: Board) -> Verdict:
         own = np.flatnonzero(names == standings[0].selector)
         entries, draws, sizes = [entries[place] for place in own], draws.only(own), sizes[own]
     chosen, best = draws.choice(sizes), draws.best
-    why = "No smaller size came within one standard error of this one's held-out score."
+    why = "Every smaller size scored lower on held-out rows: by a standard error, or steadily row for row."
     if sizes[chosen] < sizes[best]:
         why = f"This is the smallest size within one standard error of the best, which took {sizes[best]:,.0f} columns."
     winner = entries[chosen]
     leaderboard = _leaderboard(board, winner)
     # Having been chosen cannot make the winner better than its own line.
     estimate = min(Estimate.of(scores), Estimate(*(getattr(leaderboard[0], field) for field in Estimate._fields)))
-    bootstrap = board.bootstrap(tuple(range(len(board.course.folds))))
-    baseline = bootstrap.draws([board.course.constant_guess(len(bootstrap.rows))])
+    folds = tuple(range(len(board.course.folds)))
+    baseline = board.bootstrap(folds).draws([np.concatenate([*map(board.course.constant_guess, folds)], axis=1)])
     has_signal = _beats_chance(board.course, scores - baseline.whole[0], scores - baseline.left[:, 0])
-    return Verdict(winner, estimate, float(baseline.whole[0]), has_signal, why, leaderboard)
+    guess = float(baseline.whole[0])
+    if board.course.scores[0].name == "r2":  # the folds' means wobble, which is no news
+        guess = round(guess, 3) + 0.0
+    return Verdict(winner, estimate, guess, has_signal, why, leaderboard)
 
 
 def _beats_chance(course: Course, *leads: Floats) -> bool:
@@ -72,7 +75,10 @@ def _beats_chance(course: Course, *leads: Floats) -> bool:
     # A few wild targets can hide from a score what a test on ranks sees at once.
     tested = course.tested(range(len(course.folds)))
     one_of_each = tested[np.unique(course.folds.bundles[tested], return_index=True)[1]]
-    return some_column_tells(course.problem.take_rows(one_of_each), BEYOND_DOUBT)
+    if some_column_tells(course.problem.take_rows(one_of_each), BEYOND_DOUBT):
+        return True
+    # So can a drift, or the groups' own levels.
+    return some_column_tells_within(course.problem, course.folds.bundles, BEYOND_DOUBT)
 
 
 def _leaderboard(board: Board, winner: Entry) -> list[Standing]:
