@@ -9,6 +9,7 @@ from featsift.views.words import printable
 if TYPE_CHECKING:
     from featsift.run import Run
     from featsift_api.v1.dataset_pb2 import Dataset
+    from featsift_api.v1.output_pb2 import PredictResponse
 
 
 class FeatsiftError(Exception):
@@ -42,6 +43,9 @@ class UnavailableError(FeatsiftError):
 class FeatsiftWarning(UserWarning):
     """A run's or a dataset's warning, such as a suspected leak, so that a script which only takes the result hears."""
 
+    #: A stable name for programs to test, such as ``SUSPECTED_LEAK``; may be empty.
+    code = ""
+
 
 class RunStopped(KeyboardInterrupt):
     """Ctrl-C, once it has cancelled the run that was being waited for. `run` holds the best so far."""
@@ -51,14 +55,16 @@ class RunStopped(KeyboardInterrupt):
         self.run = run
 
 
-def issue_warnings(source: "Run | Dataset") -> None:
+def issue_warnings(source: "Run | Dataset | PredictResponse") -> None:
     for warning in source.warnings:
-        issue_warning(warning.message)
+        issue_warning(warning.message, warning.code)
 
 
-def issue_warning(message: str) -> None:
+def issue_warning(message: str, code: str = "") -> None:
     """Python shows it at the caller's own line, the first outside this package."""
     level, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__package__", "") in ("featsift", "featsift.services"):
         level, frame = level + 1, frame.f_back
-    warnings.warn(printable(message), FeatsiftWarning, stacklevel=level)
+    warning = FeatsiftWarning(printable(message))
+    warning.code = code
+    warnings.warn(warning, stacklevel=level)

@@ -15,7 +15,7 @@ from featsift_engine.periods import rows_by_period, take
 from featsift_engine.prepare import prepare_arrow
 from featsift_engine.run import start
 from featsift_engine.settings import Settings
-from featsift_sdk import Floats, Predictor, Refusal, Target
+from featsift_sdk import Floats, Notice, Predictor, Refusal, Target
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,19 @@ class Fitted:
                     made[f"{predictor.score_kind}{of}_{label_text(label)}"] = pa.array(column)
         return pa.table(made)
 
+    def warnings(self, table: pa.Table) -> list[Notice]:
+        """Of the labels in `table` that the model never saw."""
+        found = []
+        for name, known in self.categories.items():
+            codes, labels = _labelled(table[name])
+            unseen = np.flatnonzero(np.isnan(_codes_of(labels, known)))
+            if count := np.isin(codes, unseen).sum():
+                found.append(f'{count:,} in "{name}", such as "{label_text(labels[unseen[0]])[:40]}"')
+        listed = "; ".join(found[:5]) + f"; and in {len(found) - 5:,} more columns" * (len(found) > 5)
+        return [Notice("UNSEEN_LABELS", f"Labels that the run never saw were taken as missing: {listed}.")] * bool(
+            found
+        )
+
     def export(self) -> dict[str, Any]:
         (target, predictor), *others = self.predictors
         if others or (numbers := predictor.export()) is None:
@@ -53,7 +66,7 @@ class Fitted:
         if kind_of(column.type) in (Kind.NUMBER, Kind.TIME) and name not in self.categories:
             values = as_numbers(column)
             return np.where(np.isfinite(values), values, np.nan)
-        codes, labels = as_codes(column) if not pa.types.is_null(column.type) else (as_numbers(column), [])
+        codes, labels = _labelled(column)
         if name in self.categories:
             meanings = _codes_of(labels, self.categories[name])
         else:
@@ -78,6 +91,10 @@ def fit(table: pa.Table, settings: Settings, selected: Sequence[str], period: st
         for target in prepared.problem.targets
     ]
     return Fitted(model, names, {name: prepared.labels[name] for name in names if name in prepared.labels}, predictors)
+
+
+def _labelled(column: pa.ChunkedArray) -> tuple[Floats, list[Any]]:
+    return (as_numbers(column), []) if pa.types.is_null(column.type) else as_codes(column)
 
 
 def _codes_of(labels: Sequence[Any], known: Sequence[Any]) -> list[float]:

@@ -1,5 +1,6 @@
 """`transform`, `predict`, `report` and `export`."""
 
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import Any
 import click
 
 from featsift.cli import options as shared
-from featsift.cli.session import Session, command, print_json
+from featsift.cli.session import Session, command, print_json, warn
+from featsift.errors import FeatsiftWarning
 from featsift.files import PAGE_ENDINGS, TABLE_FORMATS
 
 table_output = shared.output_option(
@@ -64,11 +66,19 @@ def _apply(
     session: Session, write: Callable[..., Path], doing: str, name: str, data: Any, output: str, reading: dict[str, Any]
 ) -> None:
     """Reads a later table as the run's own was read, says what looks odd in it, and writes the run's answer for it."""
-    run = session.client.run(session.run_id(name))
-    dataset = session.read(data, like=run.dataset_id, **reading)
-    with session.busy(doing):
-        path = write(run, dataset, output)
-    _wrote(session, path, warnings=list(dataset.warnings))
+    from featsift_api.v1.output_pb2 import PredictResponse
+
+    run, said = session.run_id(name), PredictResponse()
+    with warnings.catch_warnings(record=True, action="always", category=FeatsiftWarning) as caught:
+        try:
+            with session.busy(doing):
+                path = write(run, data, output, **reading)
+        finally:  # what was odd in the table may explain a refusal
+            for each in caught:
+                if isinstance(each.message, FeatsiftWarning):
+                    said.warnings.add(code=each.message.code, message=str(each.message))
+            warn(said)
+    _wrote(session, path, warnings=list(said.warnings))
 
 
 def _wrote(session: Session, path: Path, **more: Any) -> None:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from featsift.client import Client
     from featsift.views.blocks import Block
     from featsift_api.v1.dataset_pb2 import Dataset
+    from featsift_api.v1.output_pb2 import PredictResponse
     from featsift_api.v1.run_pb2 import Run
 
 
@@ -120,7 +121,7 @@ def print_json(content: Any, indent: int | None = None) -> None:
     click.echo(json.dumps(content, default=as_dict, indent=indent))
 
 
-def warn(source: "Run | Dataset") -> None:
+def warn(source: "Run | Dataset | PredictResponse") -> None:
     if source.warnings:
         from featsift.views import result, terminal
 

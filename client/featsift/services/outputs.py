@@ -66,4 +66,7 @@ class Outputs(Datasets, Runs):
         return frames.from_ipc(b"".join(self._chunks(method, request)), like=data)
 
     def _chunks(self, method: Any, request: Any) -> Iterator[bytes]:
-        return (answer.chunk for answer in self._connection.stream(method, request))
+        for answer in self._connection.stream(method, request):
+            if isinstance(answer, api.PredictResponse):
+                issue_warnings(answer)
+            yield answer.chunk

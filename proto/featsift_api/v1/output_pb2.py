@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from featsift_api.v1 import common_pb2 as featsift__api_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x66\x65\x61tsift_api/v1/output.proto\x12\x0f\x66\x65\x61tsift_api.v1\x1a\x1c\x66\x65\x61tsift_api/v1/common.proto\"~\n\x10TransformRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x61taset\x18\x02 \x01(\t\x12#\n\x04rows\x18\x03 \x01(\x0b\x32\x15.featsift_api.v1.Rows\x12\'\n\x06\x66ormat\x18\x04 \x01(\x0e\x32\x17.featsift_api.v1.Format\"G\n\x11TransformResponse\x12#\n\x04rows\x18\x01 \x01(\x0b\x32\x15.featsift_api.v1.Rows\x12\r\n\x05\x63hunk\x18\x02 \x01(\x0c\"\x8c\x01\n\x0ePredictRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x61taset\x18\x02 \x01(\t\x12#\n\x04rows\x18\x03 \x01(\x0b\x32\x15.featsift_api.v1.Rows\x12\'\n\x06\x66ormat\x18\x04 \x01(\x0e\x32\x17.featsift_api.v1.Format\x12\x0e\n\x06scores\x18\x05 \x01(\x08\"E\n\x0fPredictResponse\x12#\n\x04rows\x18\x01 \x01(\x0b\x32\x15.featsift_api.v1.Rows\x12\r\n\x05\x63hunk\x18\x02 \x01(\x0c\"!\n\x12\x45xportModelRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\"$\n\x13\x45xportModelResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"\"\n\x13RenderReportRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\"%\n\x14RenderReportResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c*f\n\x06\x46ormat\x12\x16\n\x12\x46ORMAT_UNSPECIFIED\x10\x00\x12\x0e\n\nFORMAT_CSV\x10\x01\x12\x12\n\x0e\x46ORMAT_PARQUET\x10\x02\x12\x10\n\x0c\x46ORMAT_ARROW\x10\x03\x12\x0e\n\nFORMAT_TSV\x10\x04\x32\xf0\x02\n\rOutputService\x12T\n\tTransform\x12!.featsift_api.v1.TransformRequest\x1a\".featsift_api.v1.TransformResponse0\x01\x12N\n\x07Predict\x12\x1f.featsift_api.v1.PredictRequest\x1a .featsift_api.v1.PredictResponse0\x01\x12Z\n\x0b\x45xportModel\x12#.featsift_api.v1.ExportModelRequest\x1a$.featsift_api.v1.ExportModelResponse0\x01\x12]\n\x0cRenderReport\x12$.featsift_api.v1.RenderReportRequest\x1a%.featsift_api.v1.RenderReportResponse0\x01\x42\x32\n\x12io.featsift.api.v1P\x01Z\x1a\x66\x65\x61tsift/api/v1;featsiftv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x66\x65\x61tsift_api/v1/output.proto\x12\x0f\x66\x65\x61tsift_api.v1\x1a\x1c\x66\x65\x61tsift_api/v1/common.proto\"~\n\x10TransformRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x61taset\x18\x02 \x01(\t\x12#\n\x04rows\x18\x03 \x01(\x0b\x32\x15.featsift_api.v1.Rows\x12\'\n\x06\x66ormat\x18\x04 \x01(\x0e\x32\x17.featsift_api.v1.Format\"G\n\x11TransformResponse\x12#\n\x04rows\x18\x01 \x01(\x0b\x32\x15.featsift_api.v1.Rows\x12\r\n\x05\x63hunk\x18\x02 \x01(\x0c\"\x8c\x01\n\x0ePredictRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\x12\x0f\n\x07\x64\x61taset\x18\x02 \x01(\t\x12#\n\x04rows\x18\x03 \x01(\x0b\x32\x15.featsift_api.v1.Rows\x12\'\n\x06\x66ormat\x18\x04 \x01(\x0e\x32\x17.featsift_api.v1.Format\x12\x0e\n\x06scores\x18\x05 \x01(\x08\"q\n\x0fPredictResponse\x12#\n\x04rows\x18\x01 \x01(\x0b\x32\x15.featsift_api.v1.Rows\x12\r\n\x05\x63hunk\x18\x02 \x01(\x0c\x12*\n\x08warnings\x18\x03 \x03(\x0b\x32\x18.featsift_api.v1.Warning\"!\n\x12\x45xportModelRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\"$\n\x13\x45xportModelResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"\"\n\x13RenderReportRequest\x12\x0b\n\x03run\x18\x01 \x01(\t\"%\n\x14RenderReportResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c*f\n\x06\x46ormat\x12\x16\n\x12\x46ORMAT_UNSPECIFIED\x10\x00\x12\x0e\n\nFORMAT_CSV\x10\x01\x12\x12\n\x0e\x46ORMAT_PARQUET\x10\x02\x12\x10\n\x0c\x46ORMAT_ARROW\x10\x03\x12\x0e\n\nFORMAT_TSV\x10\x04\x32\xf0\x02\n\rOutputService\x12T\n\tTransform\x12!.featsift_api.v1.TransformRequest\x1a\".featsift_api.v1.TransformResponse0\x01\x12N\n\x07Predict\x12\x1f.featsift_api.v1.PredictRequest\x1a .featsift_api.v1.PredictResponse0\x01\x12Z\n\x0b\x45xportModel\x12#.featsift_api.v1.ExportModelRequest\x1a$.featsift_api.v1.ExportModelResponse0\x01\x12]\n\x0cRenderReport\x12$.featsift_api.v1.RenderReportRequest\x1a%.featsift_api.v1.RenderReportResponse0\x01\x42\x32\n\x12io.featsift.api.v1P\x01Z\x1a\x66\x65\x61tsift/api/v1;featsiftv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,8 +33,8 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'featsift_api.v1.output_pb2'
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\022io.featsift.api.v1P\001Z\032featsift/api/v1;featsiftv1'
-  _globals['_FORMAT']._serialized_start=642
-  _globals['_FORMAT']._serialized_end=744
+  _globals['_FORMAT']._serialized_start=686
+  _globals['_FORMAT']._serialized_end=788
   _globals['_TRANSFORMREQUEST']._serialized_start=79
   _globals['_TRANSFORMREQUEST']._serialized_end=205
   _globals['_TRANSFORMRESPONSE']._serialized_start=207
@@ -42,15 +42,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PREDICTREQUEST']._serialized_start=281
   _globals['_PREDICTREQUEST']._serialized_end=421
   _globals['_PREDICTRESPONSE']._serialized_start=423
-  _globals['_PREDICTRESPONSE']._serialized_end=492
-  _globals['_EXPORTMODELREQUEST']._serialized_start=494
-  _globals['_EXPORTMODELREQUEST']._serialized_end=527
-  _globals['_EXPORTMODELRESPONSE']._serialized_start=529
-  _globals['_EXPORTMODELRESPONSE']._serialized_end=565
-  _globals['_RENDERREPORTREQUEST']._serialized_start=567
-  _globals['_RENDERREPORTREQUEST']._serialized_end=601
-  _globals['_RENDERREPORTRESPONSE']._serialized_start=603
-  _globals['_RENDERREPORTRESPONSE']._serialized_end=640
-  _globals['_OUTPUTSERVICE']._serialized_start=747
-  _globals['_OUTPUTSERVICE']._serialized_end=1115
+  _globals['_PREDICTRESPONSE']._serialized_end=536
+  _globals['_EXPORTMODELREQUEST']._serialized_start=538
+  _globals['_EXPORTMODELREQUEST']._serialized_end=571
+  _globals['_EXPORTMODELRESPONSE']._serialized_start=573
+  _globals['_EXPORTMODELRESPONSE']._serialized_end=609
+  _globals['_RENDERREPORTREQUEST']._serialized_start=611
+  _globals['_RENDERREPORTREQUEST']._serialized_end=645
+  _globals['_RENDERREPORTRESPONSE']._serialized_start=647
+  _globals['_RENDERREPORTRESPONSE']._serialized_end=684
+  _globals['_OUTPUTSERVICE']._serialized_start=791
+  _globals['_OUTPUTSERVICE']._serialized_end=1159
 # @@protoc_insertion_point(module_scope)

@@ -4,8 +4,10 @@ isort:skip_file
 """
 
 import builtins
+import collections.abc
 import featsift_api.v1.common_pb2
 import google.protobuf.descriptor
+import google.protobuf.internal.containers
 import google.protobuf.internal.enum_type_wrapper
 import google.protobuf.message
 import sys
@@ -153,20 +155,26 @@ class PredictResponse(google.protobuf.message.Message):
 
     ROWS_FIELD_NUMBER: builtins.int
     CHUNK_FIELD_NUMBER: builtins.int
+    WARNINGS_FIELD_NUMBER: builtins.int
     chunk: builtins.bytes
     """Else the next bytes of the file."""
     @property
     def rows(self) -> featsift_api.v1.common_pb2.Rows:
         """The next rows, if no format was asked for."""
 
+    @property
+    def warnings(self) -> google.protobuf.internal.containers.RepeatedCompositeFieldContainer[featsift_api.v1.common_pb2.Warning]:
+        """In the first part only, such as UNSEEN_LABELS."""
+
     def __init__(
         self,
         *,
         rows: featsift_api.v1.common_pb2.Rows | None = ...,
         chunk: builtins.bytes = ...,
+        warnings: collections.abc.Iterable[featsift_api.v1.common_pb2.Warning] | None = ...,
     ) -> None: ...
     def HasField(self, field_name: typing.Literal["rows", b"rows"]) -> builtins.bool: ...
-    def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "rows", b"rows"]) -> None: ...
+    def ClearField(self, field_name: typing.Literal["chunk", b"chunk", "rows", b"rows", "warnings", b"warnings"]) -> None: ...
 
 global___PredictResponse = PredictResponse
 

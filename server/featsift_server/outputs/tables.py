@@ -32,8 +32,8 @@ def transform(errands: Errands, run_id: str, dataset: str, rows: pa.RecordBatch 
 
 def predict(
     errands: Errands, run_id: str, dataset: str, rows: pa.RecordBatch | None, with_scores: bool, file: IO[bytes]
-) -> None:
-    """Write them all to `file` as an Arrow stream, so that no worker waits for a slow reader."""
+) -> list[Record]:
+    """Write them all to `file` as an Arrow stream, so that no worker waits for a slow reader. It returns warnings."""
     run = _with_result(errands, run_id)
     if rows is None:
         stored = datasets.find(errands.database, dataset or run["dataset_id"])
@@ -44,9 +44,10 @@ def predict(
     parts = errands.stream("predict", record=_record(errands, run), rows=source, with_scores=with_scores)
     try:
         with closing(parts):
-            for part in filter(None, parts):
+            while isinstance(part := next(parts), bytes):
                 file.write(part)
         file.seek(0)
+        return list(part)
     except OSError as error:
         message = f"the server cannot write the predictions to its disk: {error.strerror}; free some space"
         raise Exhausted("DISK_FULL", message) from None

@@ -30,13 +30,14 @@ class Outputs:
 
     async def Predict(self, request: api.PredictRequest, _: object) -> AsyncIterator[api.PredictResponse]:
         with SpooledTemporaryFile(8 * MESSAGE_BYTES, dir=str(self.service.config.home)) as file:
-            await self._on_a_worker(
+            warnings = await self._on_a_worker(
                 tables.predict, request.run, request.dataset, _inline(request), request.scores, file
             )
             batches = (batch for batch in open_stream(iter(lambda: file.read(MESSAGE_BYTES), b"")))
             async with aclosing(self.service.streaming.each(_table_parts(batches, request.format))) as parts:
                 async for part in parts:
-                    yield api.PredictResponse(**part)
+                    yield api.PredictResponse(**part, warnings=warnings)
+                    warnings = []
 
     async def ExportModel(self, request: api.ExportModelRequest, _: object) -> AsyncIterator[api.ExportModelResponse]:
         exported = await self._on_a_worker(tables.export, request.run)

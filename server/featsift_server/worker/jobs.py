@@ -77,14 +77,15 @@ def select(link: Link, dataset: Record, settings: Record, saved: dict[str, bytes
     return record | {"features": packed(outcome.features), "versions": versions(resolved)}
 
 
-def predict(link: Link, record: str, rows: str | bytes, with_scores: bool) -> None:
-    """`rows` is a dataset's id or an Arrow stream. The parts of the answer, joined, are one too."""
+def predict(link: Link, record: str, rows: str | bytes, with_scores: bool) -> list[Record]:
+    """`rows` is a dataset's id or an Arrow stream. The parts of the answer, joined, are one too. Warnings follow."""
     fitted = _fitted(link, record)
     table = _table(link, rows) if isinstance(rows, str) else pa.ipc.open_stream(rows).read_all()
     for start in range(0, table.num_rows, PREDICTED_AT_ONCE):
         predictions = fitted.predict(table.slice(start, PREDICTED_AT_ONCE), with_scores)
         for message in [predictions.schema] * (start == 0) + predictions.to_batches():
             link.pipe.send(Kind.PART, message.serialize().to_pybytes())
+    return [asdict(notice) for notice in fitted.warnings(table)]
 
 
 def export(link: Link, record: str) -> bytes:

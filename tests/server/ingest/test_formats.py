@@ -65,6 +65,17 @@ def test_a_true_number_is_not_misread_beside_text_with_decimal_commas(read):
     assert read(workbook(S=[["a", "b"], [1.234, "1.234"], [5, "2,5"]])).cells == {"a": [1.234, 5], "b": [1234, 2.5]}
 
 
+def test_a_cell_that_is_merged_downwards_repeats(read):
+    frame = pd.DataFrame({"region": ["East", "East", "West", "West"], "shop": [1, 2, 3, 4], "sold": [5, 6, 7, 9]})
+    frame.set_index(["region", "shop"]).to_excel(buffer := io.BytesIO(), startrow=1, startcol=2, engine="openpyxl")
+    assert read(buffer.getvalue()).cells == frame.to_dict("list")
+
+
+def test_a_time_of_day_is_spelt_as_in_a_text_file(read):
+    times = [time(8), time(22, 0, 0, 500_000)]
+    assert read(pa.table({"shift": times})).cells["shift"] == list(map(str, times))
+
+
 def test_an_empty_workbook_is_refused(read):
     with pytest.raises(Invalid, match="no rows"):
         read(workbook(Empty=[]))
@@ -93,7 +104,7 @@ def test_typed_files_keep_their_kinds(read, form):
         "number number number category category category time time number category text number"
     )
     assert [column.missing_count for column in result.info.columns] == [1, 2, 1, 1, 1, 1, 2, 2, 2, 2, 1, 3]
-    first = [1, 0.5, 1.5, True, "1", "01", *[datetime(2024, 1, 2)] * 2, 60, "08:00:00.000000", '["a", "b"]', None]
+    first = [1, 0.5, 1.5, True, "1", "01", *[datetime(2024, 1, 2)] * 2, 60, "08:00:00", '["a", "b"]', None]
     assert [cells[0] for cells in result.cells.values()] == first
     assert result.cells["code"][1] == "NA"
 

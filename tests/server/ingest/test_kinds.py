@@ -22,7 +22,7 @@ def table(cells, delimiter="\t"):
         (["1.234,5", "1.234", "0,5"], [1234.5, 1234, 0.5]),
         (["1\u00a0234,5", "1 000", "2'500"], [1234.5, 1000, 2500]),
         (["$1,200.50", "-$3", "$-4", "($5)", "6 €", "EUR 7"], [1200.5, -3, -4, -5, 6, 7]),
-        (["12.5%", "7 %"], [12.5, 7]),
+        (["12.5%", "7 %"], [0.125, 0.07]),
         (["−1.5", "2.5-", "+3", " 4 ", "１２", "1E+03", ".5", "5."], [-1.5, -2.5, 3, 4, 12, 1000, 0.5, 5]),
         (["inf", "-Infinity", "$1"], [np.inf, -np.inf, 1]),
         (["007", "010"], [7, 10]),
@@ -235,3 +235,13 @@ def test_blocks_of_iso_dates_read_as_they_would_word_by_word(read, small_chunks,
     monkeypatch.setattr(strips, "FEWEST_DATE_ROWS", 1)
     assert read(text, missing=missing) == as_words
     assert as_words.kinds["at"] == "time"
+
+
+def test_ids_too_long_for_an_integer_stay_apart(read):
+    ids = [str(89441000300000000000 + at // 4) for at in range(40)]
+    assert read(table(ids)).cells["x"] == ids
+
+
+@pytest.mark.parametrize(("date", "is_doubtful"), [("1/31/45", True), ("1/31/2045", False), ("1/31/25", False)])
+def test_a_short_year_far_ahead_draws_a_warning(read, date, is_doubtful):
+    assert ("AMBIGUOUS_CENTURY" in read(table([date, "2/6/69"])).warnings) == is_doubtful

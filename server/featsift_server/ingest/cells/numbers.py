@@ -50,6 +50,8 @@ class Numbers:
             sign = np.where(matches(written, r"^[^0-9]*[-−(]|-$"), -1.0, 1.0)
             digits = pc.replace_substring_regex(written, _DECORATION, "")
             point[found], comma[found] = (sign * _values(digits, decimal) for decimal in ".,")
+            if (is_percent := matches(words, "%", found)).any():  # a share, as the workbook that showed it holds it
+                point[is_percent], comma[is_percent] = (np.round(each[is_percent] / 100, 14) for each in (point, comma))
         return cls(point, comma)
 
     def read_with(self, decimal: str) -> Floats:

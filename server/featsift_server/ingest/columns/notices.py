@@ -24,6 +24,7 @@ def notices_of(review: Review) -> Iterator[Notice]:
         "MIXED_COLUMN": _mixed_columns,
         "AMBIGUOUS_NUMBERS": _ambiguous_numbers,
         "AMBIGUOUS_DATES": _ambiguous_dates,
+        "AMBIGUOUS_CENTURY": _ambiguous_century,
         "SUSPECTED_MISSING_CODE": _sentinels,
         "SIMILAR_LABELS": _similar_labels,
     }
@@ -76,6 +77,14 @@ def _ambiguous_dates(review: Review) -> Finding:
     return columns, (
         f"Day and month cannot be told apart in {_named(review, columns)}. "
         f"The dates were read as {review.date_order}; use --date-order to say which comes first."
+    )
+
+
+def _ambiguous_century(review: Review) -> Finding:
+    columns = np.flatnonzero(review.plan.are(Form.TIME) & (review.survey[Trait.FAR_SHORT_YEAR] > 0)).tolist()
+    return columns, (
+        f"Years from 40 to 68 were read as 2040 to 2068 in {_named(review, columns)}. "
+        "If they lie in the past, as births do, save them with four digits."
     )
 
 

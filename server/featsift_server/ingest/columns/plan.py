@@ -71,6 +71,7 @@ def _hold_numbers(survey: Survey, is_typed: bool) -> Bools:
     # Many strays may still be one word for missing, such as "unknown".
     are_few = (20 * strays <= numbers) | ((survey.distinct_others <= 3) & ((strays <= numbers) | (distinct > MANY)))
     holds: Bools = np.where(strays == 0, numbers > 0, ~are_codes & (are_rare | are_varied & are_few))
+    holds &= 2 * survey[Trait.TOO_LONG] <= numbers  # as floats, such ids would run together
     if is_typed:
         holds &= ~are_codes & (has_fractions | (distinct > MANY))
     holds |= survey[Trait.PRESENT] == 0

@@ -15,6 +15,7 @@ from featsift_server.ingest.cells.words import Words
 from featsift_server.ingest.columns.distinct import DistinctWords
 
 MANY = 12  # with more distinct numbers than this, a column is measured and not coded
+FAR_DATE = np.datetime64("2040", "us").astype(np.int64)
 
 
 class Trait(Enum):
@@ -30,11 +31,13 @@ class Trait(Enum):
     FRACTION_IF_POINT = auto()  # then no integer holds it
     FRACTION_IF_COMMA = auto()
     LEADING_ZERO = auto()
+    TOO_LONG = auto()  # a whole number that 64 bits do not hold
     WITH_UNIT = auto()
     DATE = auto()
     ONLY_DAY_FIRST = auto()
     ONLY_MONTH_FIRST = auto()
     TWO_DAYS = auto()  # 1/2/2024
+    FAR_SHORT_YEAR = auto()  # 1/2/45, read as 2045
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,7 @@ def _traits(words: Words) -> dict[Trait, Bools]:
     point, comma = words.numbers.point, words.numbers.comma
     day_first, month_first = words.dates.day_first, words.dates.month_first
     has_both_days = (day_first != NO_DATE) & (month_first != NO_DATE)
-    is_long = words.long_integers[0]
+    is_long, is_far = words.long_integers[0], words.is_date & (np.maximum(day_first, month_first) >= FAR_DATE)
     return {
         Trait.PRESENT: words.present,
         Trait.GAP: words.is_gap,
@@ -140,11 +143,13 @@ def _traits(words: Words) -> dict[Trait, Bools]:
         Trait.FRACTION_IF_POINT: words.is_number & ~is_long & _is_fraction(words.numbers.read_with(".")),
         Trait.FRACTION_IF_COMMA: words.is_number & ~is_long & _is_fraction(words.numbers.read_with(",")),
         Trait.LEADING_ZERO: matches(words.texts, "^0[0-9]+$", words.is_number),
+        Trait.TOO_LONG: matches(words.texts, "^[0-9]+$", words.is_number & (point >= EXACT) & ~is_long),
         Trait.WITH_UNIT: matches(words.texts, WITH_UNIT, words.present & ~words.is_number & ~words.is_date),
         Trait.DATE: words.is_date,
         Trait.ONLY_DAY_FIRST: words.is_date & (month_first == NO_DATE),
         Trait.ONLY_MONTH_FIRST: words.is_date & (day_first == NO_DATE),
         Trait.TWO_DAYS: words.is_date & has_both_days & (day_first != month_first),
+        Trait.FAR_SHORT_YEAR: is_far & ~matches(words.texts, "[0-9]{4}", is_far),
     }
 
 

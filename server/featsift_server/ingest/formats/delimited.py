@@ -25,7 +25,7 @@ HEAD_CHARACTERS = 1 << 19
 
 
 def open_source(upload: Upload) -> Source:
-    options = upload.options
+    options, is_later = upload.options, upload.like is not None
     head_lines = _head_lines(upload)
     hint = re.fullmatch(r'"?sep=([ -~\t])"?\s*', head_lines[0]) if head_lines else None  # Excel's way to name it
     skipped = int(options.header) - 1 if options.header.isdecimal() else bool(hint)
@@ -45,18 +45,19 @@ def open_source(upload: Upload) -> Source:
 
     def blocks(as_text: Bools) -> Iterator[Block]:
         rest: Block | int = start
-        if not needs_leniency and dialect.delimiter.isascii():
+        # Arrow passes over blank lines, but in a later file of one column they are rows.
+        if not needs_leniency and dialect.delimiter.isascii() and not (is_later and width == 1):
             numeric = _look_numeric(layout.body, width, decimal, missing) & ~as_text & (decimal != dialect.delimiter)
             parser = ChunkParser(dialect, decimal, numeric.tolist(), missing)
             for rest in parser.blocks(upload.path, start, max(map(len, data_lines), default=0)):
                 if not isinstance(rest, int):
                     yield rest
         if isinstance(rest, int):
-            yield from blocks_of(checked_rows(upload.path, rest, dialect, width), width)
+            yield from blocks_of(checked_rows(upload.path, rest, dialect, width, is_later), width)
 
     return Source(
         layout.names,
-        lambda as_text: without_margins(blocks(as_text), layout.notices),
+        lambda as_text: without_margins(blocks(as_text), layout, decimal, is_later),
         ReadOptions("delimited", dialect.delimiter, decimal, options.encoding, layout.header),
         row_names=layout.row_names,
         shows_decimal=is_shown,

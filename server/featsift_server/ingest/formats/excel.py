@@ -13,12 +13,13 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from featsift_engine.names import no_such
 from featsift_server.errors import Invalid, OverLimit
+from featsift_server.ingest.arrays import Bools
 from featsift_server.ingest.cells.words import PADDING
 from featsift_server.ingest.formats.layout import find_decimal, find_layout
 from featsift_server.ingest.formats.margins import without_margins
 from featsift_server.ingest.formats.packing import ZIP, first_bytes, refusing_damage
 from featsift_server.ingest.formats.rows import HEAD_ROWS, Row
-from featsift_server.ingest.formats.source import Source, Upload, blocks_of
+from featsift_server.ingest.formats.source import Block, Source, Upload, blocks_of
 from featsift_server.ingest.limits import check_shape
 from featsift_server.ingest.records import Notice, ReadOptions
 
@@ -39,16 +40,19 @@ def open_source(upload: Upload) -> Source:
         raise Invalid("EMPTY_TABLE", f'sheet "{sheet.name}" has no rows' + f" from row {header} on" * (header > 1))
     width = len(rows[0].cells)
     layout = find_layout(rows, width, upload)
-    notices += layout.notices
+    layout.notices[:0] = notices
+
+    def blocks(_: Bools) -> Iterator[Block]:
+        below = (row.cells for row in _rows(sheet, decimal) if row.line > layout.after)
+        return without_margins(blocks_of(below, width), layout, decimal, upload.like is not None)
+
     return Source(
         layout.names,
-        lambda _: without_margins(
-            blocks_of((row.cells for row in _rows(sheet, decimal) if row.line > layout.after), width), notices
-        ),
+        blocks,
         ReadOptions("excel", decimal=decimal, header=layout.header, sheet=sheet.name),
         row_names=layout.row_names,
         shows_decimal=is_shown or not any("," in cell for row in head(None) for cell in row.cells),
-        notices=notices,
+        notices=layout.notices,
     )
 
 
@@ -56,7 +60,7 @@ def _choose_sheet(upload: Upload) -> tuple[CalamineSheet, list[Notice]]:
     """The first that is not dwarfed by another, as a cover or a sheet of notes is."""
     with _refusing_bad_workbooks(), upload.path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
-        load = lru_cache(1)(partial(book.get_sheet_by_name, load_merged_cells=False))
+        load = lru_cache(1)(partial(book.get_sheet_by_name, load_merged_cells=True))
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in sheets]
         if upload.options.sheet and upload.options.sheet not in names:
@@ -78,10 +82,20 @@ def _size(sheet: CalamineSheet) -> float:
 
 
 def _rows(sheet: CalamineSheet, decimal: str | None) -> Iterator[Row]:
-    """Numbers are written with `decimal`, or left out if that is None."""
+    """Numbers are written with `decimal`, or left out if that is None. A cell that is merged downwards repeats."""
     with _refusing_bad_workbooks():
+        first_column = sheet.start[1] if sheet.start else 0
+        ends: dict[int, dict[int, int]] = {}  # by first line and column, the last line
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+            if left == right and 0 <= left - first_column < sheet.width:
+                ends.setdefault(top + 1, {})[left - first_column] = bottom + 1
+        merged: dict[int, tuple[int, str]] = {}
         for line, cells in enumerate(sheet.iter_rows() if sheet.height else (), 1):
-            yield Row(line, [_text(cell, decimal) for cell in cells])
+            texts = [_text(cell, decimal) for cell in cells]
+            merged |= {column: (end, texts[column]) for column, end in ends.get(line, {}).items()}
+            for column, (end, text) in merged.items():
+                texts[column] = text if line <= end else texts[column]
+            yield Row(line, texts)
 
 
 def _text(cell: Any, decimal: str | None) -> str:

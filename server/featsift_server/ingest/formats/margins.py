@@ -1,38 +1,37 @@
-"""Leaving out the rows of a text file or a sheet that are not data: empty ones, and totals and notes at the foot."""
+"""Leaving out the rows of a text file or a sheet that are not data: empty ones, the header again, and the foot."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from featsift_server.ingest.arrays import Bools, array, bools
+from featsift_server.errors import Invalid
+from featsift_server.ingest.arrays import Bools, array, bools, strings
 from featsift_server.ingest.cells.numbers import matches
+from featsift_server.ingest.formats.foot import foot_of
+from featsift_server.ingest.formats.layout import Layout
+from featsift_server.ingest.formats.rows import is_value, sampled
 from featsift_server.ingest.formats.source import Block
 from featsift_server.ingest.records import Notice
 
-_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|totaal|totale):?")
-NOTE = re.compile(r"(?s)#.*|(?=.*?[^\W\d]{2}).*? .*")  # a comment, or a line of prose
-MOST_NOTES = 20
 
-
-def without_margins(blocks: Iterable[Block], notices: list[Notice]) -> Iterator[Block]:
-    """The foot's notice is added to `notices`."""
-    last = None
+def without_margins(blocks: Iterable[Block], layout: Layout, decimal: str, keep_gaps: bool) -> Iterator[Block]:
+    """Notices are added to the layout's. `keep_gaps` spares empty rows amid the data, so that answers line up."""
+    held: list[Block] = []  # the last block with data, and the empty ones since
+    is_whole, has_data = True, False
     for block in blocks:
-        empty = empty_rows(block)
-        if not empty.all():
-            if last:
-                yield last
-            last = [column.filter(array(~empty)) for column in block] if empty.any() else block
-    if last:
-        length = len(last[0])
-        while length > max(1, len(last[0]) - MOST_NOTES) and (label := _foot(last, length - 1)):
-            length -= 1
-            notice = Notice("ROW_LEFT_OUT", f'The row "{label[:40]}" below the table is not data, so it was left out.')
-            if notice not in notices:
-                notices.append(notice)
+        block = _without(block, _header_rows(block, layout))
+        if not (empty := empty_rows(block)).all():
+            yield from held
+            is_whole, has_data, held = is_whole and not held, True, []
+        if len((block := block if keep_gaps else _without(block, empty))[0]):
+            held.append(block)
+    if has_data:
+        last = _without(held[0], np.logical_and.accumulate(empty_rows(held[0])[::-1])[::-1])
+        length, labels = foot_of(last, decimal, is_whole)
+        for label in labels:
+            _tell(layout, f'The row "{label[:40]}" below the table is not data, so it was left out.')
         yield last if length == len(last[0]) else [column[:length] for column in last]
 
 
@@ -45,13 +44,31 @@ def empty_rows(block: Block) -> Bools:
     return empty
 
 
-def _foot(block: Block, row: int) -> str:
-    """The row's first cell, if it announces a total or is all that the row holds, and stands nowhere else."""
-    first = next((column for column in block if column[row].as_py() not in (None, "")), None)
-    if first is None or first.type != pa.string():
-        return ""
-    label: str = first[row].as_py().strip()
-    if not (_TOTAL.fullmatch(label) or NOTE.fullmatch(label)) or bools(pc.equal(first, first[row])).sum() > 1:
-        return ""
-    is_alone = empty_rows([column.slice(row, 1) for column in block if column is not first] or [first])[0]
-    return label if _TOTAL.fullmatch(label) or (is_alone and len(block) > 2) else ""
+def _header_rows(block: Block, layout: Layout) -> Bools:
+    """As files that were joined have. Only a name among numbers or dates shows one, since labels may equal names."""
+    names, found = layout.names, np.zeros(len(block[0]), bool)
+    shows = (
+        at
+        for at in sampled(len(names))
+        if names[at] and not is_value(names[at]) and any(is_value(row.cell(at)) for row in layout.body[:5])
+    )
+    if (column := next(shows, None)) is None or block[column].type != pa.string():
+        return found
+    for row in np.flatnonzero(bools(pc.is_in(block[column], strings([name for name in names if name])))).tolist():
+        cells = [str(each[row].as_py() or "").strip().removeprefix("\ufeff") for each in block]
+        if cells == names:
+            found[row] = True
+            _tell(layout, "The header stands again further down, so it was left out there.")
+        elif sorted(cells) == sorted(names):
+            raise Invalid("BAD_ROW", "the header stands again further down, in another order; join the parts by name")
+    return found
+
+
+def _without(block: Block, rows: Bools) -> Block:
+    return [column.filter(array(~rows)) for column in block] if rows.any() else block
+
+
+def _tell(layout: Layout, message: str) -> None:
+    """Once, though the rows may be read twice."""
+    if (notice := Notice("ROW_LEFT_OUT", message)) not in layout.notices:
+        layout.notices.append(notice)

@@ -6,21 +6,24 @@ from pathlib import Path
 
 from featsift_server.errors import Invalid
 from featsift_server.ingest.formats.dialect import Dialect
-from featsift_server.ingest.formats.margins import MOST_NOTES, NOTE
+from featsift_server.ingest.formats.foot import MOST_NOTES, NOTE
 from featsift_server.ingest.formats.rows import Row
 from featsift_server.ingest.formats.text import lines
 
 _END = "\ud800"  # no UTF-8 file holds it, so a cell that does has an open quote
 
 
-def checked_rows(path: Path, start: int, dialect: Dialect, width: int) -> Iterator[list[str]]:
+def checked_rows(path: Path, start: int, dialect: Dialect, width: int, keep_gaps: bool) -> Iterator[list[str]]:
     """From a byte offset on, passing over blank lines, comments and spare delimiters."""
     notes: list[Row] = []
     for row in dialect.records(chain(lines(path, start), ["\n", _END]), _line_at(path, start)):
         cells = row.cells
         if cells and cells[-1].endswith(_END + "\n" * (dialect.delimiter == " ")) and cells != [_END]:
             raise open_quote(row.line)
-        if cells == [_END] or not "".join(cells).strip(" \t\x1a\0"):
+        if cells == [_END]:
+            continue
+        if not "".join(cells).strip(" \t\x1a\0"):
+            yield from [[""] * width] * (keep_gaps and max(len(cells), 1) >= width)
             continue
         if len(cells) == width or (len(cells) > width and not "".join(cells[width:]).strip()):
             if notes:

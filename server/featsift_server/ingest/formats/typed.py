@@ -96,6 +96,8 @@ def _converted(column: pa.Array, stored: pa.DataType) -> pa.Array:
         return array(floats(column.cast(pa.duration("us"), safe=False).cast(pa.int64())) / 1e6)
     if stored != pa.string() or given in (pa.string(), pa.large_string(), pa.string_view()):
         return column.cast(stored, safe=False)
+    if pa.types.is_time(given):  # spelt as a text file has it
+        return pc.replace_substring(column.cast(pa.time64("us"), safe=False).cast(stored), ".000000", "")
     if pa.types.is_temporal(given) and not pa.types.is_interval(given):
         return column.cast(stored)
     return strings([_written(cell) for cell in column.to_pylist()])
