@@ -51,6 +51,11 @@ class Problem:
         return int(self.values.shape[0])
 
     @property
+    def effective_rows(self) -> float:
+        """How many rows of equal weight would measure as precisely."""
+        return self.row_count if self.weights is None else float(self.weights.sum() ** 2 / (self.weights**2).sum())
+
+    @property
     def column_count(self) -> int:
         return int(self.values.shape[1])
 

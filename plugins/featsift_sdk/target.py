@@ -31,11 +31,11 @@ class Target:
     def take(self, rows: Ints) -> "Target":
         return replace(self, values=self.values[rows])
 
-    def as_classes(self) -> "Target":
+    def as_classes(self, effective_rows: float | None = None) -> "Target":
         """Classes as they are; numbers cut at their quantiles, into more classes as there are more rows."""
         if not self.is_numeric:
             return self
-        count = int(np.clip(np.cbrt(len(self.values)), 2, 10))
+        count = int(np.clip(np.cbrt(effective_rows or len(self.values)), 2, 10))
         cuts = np.quantile(self.values, np.arange(1, count) / count, method="lower")
         # A value that fills several quantiles, such as a mass of zeros, gets a class of its own.
         crowded = cuts[np.diff(cuts, append=np.inf) == 0]

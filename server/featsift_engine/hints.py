@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from featsift_engine.columns import as_codes, as_numbers
 from featsift_engine.evaluation.records import Evaluation
+from featsift_engine.features import Feature, Status
 from featsift_engine.kinds import Kind
 from featsift_engine.outcome import Result
 from featsift_engine.prepare import Prepared
@@ -52,6 +53,15 @@ def questions(
         if levels.told >= 0.1 and not levels.has_order:
             jumps = f'The target jumps about from one value of "{name}" to the next, but it was read as a quantity.'
             yield Notice("NUMBERS_MAY_BE_CODES", f'{jumps} If they are codes, add --kind "{name}=category".')
+
+
+def about_the_score(features: Sequence[Feature]) -> Iterator[Notice]:
+    """The score is that of the folds' picks, so it says less of a selection that parts from them."""
+    lost = [each.name for each in features if each.pick_rate == 1 and each.status != Status.SELECTED]
+    if lost and any(each.status == Status.SELECTED for each in features):
+        listed = ", ".join(f'"{name}"' for name in lost[:5]) + ", ..." * (len(lost) > 5)
+        differ = f"Every fold picked {listed}, but the selection on the whole table did not"
+        yield Notice("FOLDS_DISAGREE", f"{differ}, so it may score less than shown. Consider --keep.")
 
 
 def _about_time(

@@ -44,6 +44,10 @@ def is_earlier(label: str, other: str) -> bool:
     return first is not None and type(first) is type(second) and bool(first < second)
 
 
+def is_same(label: str, other: str) -> bool:
+    return label == other or (_moment(label) is not None and _moment(label) == _moment(other))
+
+
 def take(table: pa.Table, rows: Ints) -> pa.Table:
     if rows[-1] - rows[0] + 1 == len(rows):
         return table.slice(rows[0], len(rows))
@@ -64,7 +68,8 @@ def fingerprint(table: pa.Table, ignored: Sequence[str]) -> str:
 def _moment(label: str) -> Any:
     """A date that starts with its year and month, as a tuple, or a whole number; for any other label, None."""
     if re.fullmatch(r"\d{4}-\d\d?(-\d\d?([ T][\d:]+)?)?", label):
-        return tuple(map(int, re.findall(r"\d+", label)))
+        parts = tuple(map(int, re.findall(r"\d+", label)))
+        return parts + (0, 0, 1, 0, 0, 0)[len(parts) :]  # a month is its first day
     return int(label) if re.fullmatch(r"-?\d{1,18}", label) else None
 
 

@@ -50,9 +50,8 @@ class Fitted:
             if count := np.isin(codes, unseen).sum():
                 found.append(f'{count:,} in "{name}", such as "{label_text(labels[unseen[0]])[:40]}"')
         listed = "; ".join(found[:5]) + f"; and in {len(found) - 5:,} more columns" * (len(found) > 5)
-        return [Notice("UNSEEN_LABELS", f"Labels that the run never saw were taken as missing: {listed}.")] * bool(
-            found
-        )
+        message = f"Labels that the run never saw were taken as missing: {listed}."
+        return [Notice("UNSEEN_LABELS", message)] if found else []
 
     def export(self) -> dict[str, Any]:
         (target, predictor), *others = self.predictors

@@ -14,10 +14,12 @@ from featsift_engine.screening import screen
 from featsift_engine.settings import Settings
 from featsift_engine.table import Table
 from featsift_engine.targets import (
+    CLASSIFICATION,
     RawTarget,
     complete_rows,
     doubtful_task_warnings,
     make_targets,
+    rows_of_real_classes,
     tiny_class_warnings,
     why_unlearnable,
     without_wild_values,
@@ -113,6 +115,9 @@ def _usable_rows(table: Table, roles: RoleColumns, task: str) -> tuple[Table, Pr
     if roles.times is not None:
         rows &= _rows_with("time", np.isfinite(roles.times), "missing", warnings)
     targets = make_targets(roles.targets, rows, task)
+    if len(targets) == 1 and targets[0].class_count > 2:
+        rows[np.flatnonzero(rows)] = rows_of_real_classes(targets[0], warnings)
+        targets = targets if rows.sum() == len(targets[0].values) else make_targets(roles.targets, rows, CLASSIFICATION)
     refusals = [why_unlearnable(target) for target in targets]
     if all(refusals):
         assert refusals[0]

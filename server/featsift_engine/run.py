@@ -9,7 +9,7 @@ import pyarrow as pa
 from featsift_engine.answer import Answer, answer, with_cautions
 from featsift_engine.context import RunContext, RunState
 from featsift_engine.features import describe_all, describe_offered
-from featsift_engine.hints import questions
+from featsift_engine.hints import about_the_score, questions
 from featsift_engine.kinds import Kind, kind_of
 from featsift_engine.monitor import Monitor
 from featsift_engine.outcome import Outcome, Result
@@ -56,6 +56,7 @@ def describe(table: pa.Table, settings: Settings, prepared: Prepared, answered: 
     )
     warnings = [*selection.warnings, *prepared.warnings, *questions(table, kinds, settings, prepared, result)]
     features = describe_all(kinds, settings, describe_offered(prepared, answered))
+    warnings += about_the_score(features)
     carry = {} if selection.carry is None else dict(zip(problem.names, selection.carry.tolist(), strict=True))
     return Outcome(result, features, warnings, carry)
 

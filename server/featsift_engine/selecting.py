@@ -22,7 +22,9 @@ def run_selector(selector: Selector[Any], problem: Problem, params: BaseModel, c
         problem = _without_gaps(problem)
         notes.append(f"{selector.name} saw a missing number as its column's median, and a missing category as a level.")
     if not accepts.numeric_target and any(target.is_numeric for target in problem.targets):
-        problem = replace(problem, targets=tuple(target.as_classes() for target in problem.targets))
+        problem = replace(
+            problem, targets=tuple(target.as_classes(problem.effective_rows) for target in problem.targets)
+        )
         notes.append(f"{selector.name} saw the numeric target as quantile classes.")
 
     def select(targets: Sequence[Target], context: Context) -> Selection:

@@ -15,6 +15,7 @@ CLASSIFICATION, REGRESSION = "classification", "regression"
 FEW_VALUES = 10
 ROWS_A_CLASS = 20
 TINY_CLASS = 2
+STRAY_CLASS, STRAY_RATIO = 4, 20  # rows at most; and how many times all strays each other class must have
 PERHAPS_CLASSES = 40
 MOST_WILD, FEWEST_ROWS_FOR_WILD = 3, 100
 
@@ -60,6 +61,19 @@ def why_unlearnable(target: Target) -> Refusal | None:
         message = f'every class of the target "{target.name}" has one row; is it an identifier, or a number to predict?'
         return Refusal("NO_CLASSMATES", message)
     return None
+
+
+def rows_of_real_classes(target: Target, warnings: list[Notice]) -> Bools:
+    """A stray label or two would each count as much as a large class, and so steer the picks and the score."""
+    sizes = np.sort(target.class_sizes)
+    gaps = np.flatnonzero((sizes[:-2] <= STRAY_CLASS) & (sizes[1:-1] >= STRAY_RATIO * np.cumsum(sizes)[:-2]))
+    is_real = target.class_sizes > (sizes[gaps[-1]] if len(gaps) else 0)
+    if not is_real.all():
+        strays = _listed([label_text(target.labels[code]) for code in np.flatnonzero(~is_real)])
+        message = f'Rows left out because their class of "{target.name}" is too rare to learn ({strays})'
+        warnings.append(Notice("TINY_CLASSES", f"{message}: {target.class_sizes[~is_real].sum():,}."))
+    rows: Bools = is_real[target.values]
+    return rows
 
 
 def without_wild_values(target: Target, warnings: list[Notice]) -> Target:

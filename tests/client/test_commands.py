@@ -218,6 +218,16 @@ def test_a_run_transforms_predicts_reports_and_exports(cli, wine_csv):
     assert not Path("none.csv").exists()
 
 
+def test_predict_says_once_what_it_could_not_use(cli):
+    Path("old.csv").write_text("side,size,y\n" + "".join(f"{'NS'[at % 2]},{at % 7},{at % 2}\n" for at in range(30)))
+    Path("new.csv").write_text("side,size\nN,big\n,\nwest,2\n")
+    cli("select", "old.csv", "-t", "y", "-s", "mi", "-k", 2)
+    done = cli("predict", "last", "new.csv", "-o", "predicted.csv", "--json")
+    assert [warning["code"] for warning in done.json()["warnings"]] == ["STRAY_VALUES", "UNSEEN_LABELS"]
+    assert done.stderr.count('1 in "side", such as "west"') == 1
+    assert len(pd.read_csv("predicted.csv")) == 3
+
+
 @pytest.mark.parametrize("command", ["transform", "predict"])
 def test_a_stray_word_in_a_later_file_is_told_once(cli, wine_run, wine_csv, command):
     pd.read_csv(wine_csv).replace({"proline": {1065: "oops"}}).to_csv("later.csv", index=False)

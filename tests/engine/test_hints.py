@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from featsift_engine.evaluation.chance import some_column_tells_within
+from featsift_engine.features import Feature
+from featsift_engine.hints import about_the_score
 from tests.fixtures.problems import make_problem, run_on
 from tests.fixtures.races import codes
 
@@ -69,3 +71,27 @@ def test_counts_that_are_taken_as_classes_are_asked_about(rng):
     table = columns_of(rng, 1000)
     for y, is_asked in ((rng.poisson(1.0, 1000), True), (rng.integers(6, size=1000), False)):
         assert ("TASK_IN_DOUBT" in codes(run_on(table | {"y": y}, selector="mi", k=1).warnings)) == is_asked
+
+
+@pytest.mark.parametrize("strays", [1, 3])
+def test_a_stray_label_changes_no_pick(strays, rng):
+    table = columns_of(rng, 1000, 8)
+    table["y"] = np.where(table["x0"] + table["x1"] + table["x2"] > rng.normal(size=1000), "yes", "no").astype(object)
+    table["y"][:strays] = "unknown"
+    outcome = run_on(table, selector="stepwise")
+    assert (sorted(outcome.result.selected), codes(outcome.warnings)) == (["x0", "x1", "x2"], ["TINY_CLASSES"])
+    assert outcome.result.row_count == 1000 - strays
+
+
+def test_a_rare_class_of_two_stays(rng):
+    assert run_on(columns_of(rng, 500) | {"y": np.arange(500) < 2}, selector="mi", k=1).result.row_count == 500
+
+
+def test_a_column_that_every_fold_picked_and_the_selection_lacks_is_named():
+    def feature(name, status, rate):
+        return Feature(name, status, "", "", pick_rate=rate)
+
+    features = [feature("a", "selected", 1), feature("b", "not_selected", 1), feature("c", "not_selected", 0.8)]
+    (warning,) = about_the_score(features)
+    assert '"b", but' in warning.message
+    assert not [*about_the_score(features[::2]), *about_the_score(features[1:])]

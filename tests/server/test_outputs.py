@@ -57,9 +57,7 @@ def test_inline_rows_with_an_unseen_category_get_a_prediction(server, coded_run)
     (answer,) = call(server, OutputServiceStub, "Predict", api.PredictRequest(run=coded_run.id, rows=rows))
     first, second = answer.rows.columns[0].texts
     assert first == "+"
-    assert [(each.code, '1 in "code", such as "new"' in each.message) for each in answer.warnings] == [
-        ("UNSEEN_LABELS", True)
-    ]
+    assert [warning.code for warning in answer.warnings] == ["UNSEEN_LABELS"]
     assert second in ("=1+1", "-1", "+")
 
 

@@ -31,7 +31,7 @@ class Informed(Selector[Params]):
         return Accepts(missing=True, weights=True)
 
     def measure(self, problem: Problem, params: Params, passes: int, conditional: bool = False) -> Measures:
-        bins = params.bins or int(np.clip(np.cbrt(problem.row_count + 0.5), 3, MOST_BINS))
+        bins = params.bins or int(np.clip(np.cbrt(problem.effective_rows + 0.5), 3, MOST_BINS))
         # A column with one value for each class must not lose to its own binning.
         few = max(params.bins or MOST_BINS, problem.target.class_count)
         return Measures(problem, problem.binned(bins, params.binning, few), params.corrected, passes, conditional)

@@ -7,6 +7,8 @@ from featsift_selectors.periodic.evidence import best_by_luck, gather
 from featsift_selectors.periodic.params import Params
 from featsift_selectors.periodic.places import Places
 
+GROWTH = 2  # a period with so many times the usual rows may show columns that the earlier ones could not
+
 
 class Periodic(Selector[Params]):
     """Keeps last period's columns unless they have lost their power, and fills their places with the best others."""
@@ -20,9 +22,10 @@ class Periodic(Selector[Params]):
         previous = problem.previous or Previous(problem.forced[:0], 0, np.full(problem.column_count, np.nan))
         evidence = gather(problem, previous, params, context)
         size, warnings = previous.size if problem.k is None else problem.k, []
-        if problem.k is None and not size:
+        has_grown = problem.row_count >= GROWTH * previous.details.get("mean_rows", np.inf)
+        if problem.k is None and (not size or (has_grown and params.preset != "classic")):
             sizing = context.part("size", 0.2, 0.9).select("mi-entropy", problem, {"preset": params.preset})
-            size, warnings = len(sizing.selected), list(sizing.warnings)
+            size, warnings = max(size, len(sizing.selected)), [] if size else list(sizing.warnings)
 
         context.report(0.9, "filling the places")
         places = Places(problem, previous.picks, evidence, params, context.rng)

@@ -87,8 +87,8 @@ class ScaleBoundModel(Model[Params]):
 
     def fit(self, problem: Problem, columns: Ints, params: Params, context: Context) -> Classifier:
         if problem.target.is_numeric:
-            message = f'the model scale-bound predicts classes, but "{problem.target.name}" holds numbers; see --model'
-            raise Refusal("NEEDS_CLASSES", message)
+            message = f'the model scale-bound predicts classes, but "{problem.target.name}" holds numbers'
+            raise Refusal("NEEDS_CLASSES", f"{message}; select with --model default")
         if problem.weights is not None:
             raise Refusal("WEIGHTS_UNSUPPORTED", "the model scale-bound cannot use row weights; leave out --weight")
         return Classifier.fit(problem, columns, params)

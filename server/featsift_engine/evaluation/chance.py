@@ -14,7 +14,10 @@ FEWEST_BUNDLES, FEWEST_BUNDLE_ROWS = 5, 4  # with fewer rows, correlations are t
 def no_signal(selection: Selection, problem: Problem, evidence: str, may_empty: bool) -> Selection:
     """Warn, and without k keep only the forced columns."""
     outcome = "These picks may be noise."
-    if problem.k is None and may_empty:
+    # Picks that are carried on rest on earlier periods too, which one thin period must not undo.
+    if selection.carry is not None and problem.previous and problem.previous.size:
+        outcome = "The picks rest on earlier periods."
+    elif problem.k is None and may_empty:
         kept = [reason for reason in selection.reasons if reason.selected]
         selection, outcome = replace(selection, size=len(problem.forced), reasons=kept), "No column was chosen."
     others = [notice for notice in selection.warnings if notice.code != "NO_SIGNAL"]
