@@ -8,6 +8,7 @@ import numpy as np
 from featsift_sdk import Bools, Context, Floats, Ints, Previous, Problem, Sensitivity, Target, in_parallel
 from featsift_selectors.periodic.params import Params
 
+GROWTH = 2  # a period with so many times the usual rows may show what the earlier ones could not
 SHUFFLES = 9
 RESAMPLES = 24
 RESAMPLE_ROWS = 5000
@@ -60,6 +61,7 @@ def gather(problem: Problem, previous: Previous, params: Params, context: Contex
 
     usual_rows, periods = past.get("mean_rows", rows), past.get("periods", 0) + 1
     weight = (1 - params.smoothing) * min(1, rows / usual_rows) if params.smoothing and not is_new.all() else 1.0
+    weight = 1 - (1 - weight) * min(1, GROWTH * usual_rows / rows)
     weight += (1 - weight) * staleness
     now = np.where(measurable, weight * measured + (1 - weight) * before, before)
     now_variance = weight**2 + (1 - weight) ** 2 * before_variance

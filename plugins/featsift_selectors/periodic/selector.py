@@ -3,11 +3,9 @@
 import numpy as np
 
 from featsift_sdk import Accepts, Context, Previous, Problem, Selection, Selector
-from featsift_selectors.periodic.evidence import best_by_luck, gather
+from featsift_selectors.periodic.evidence import GROWTH, best_by_luck, gather
 from featsift_selectors.periodic.params import Params
 from featsift_selectors.periodic.places import Places
-
-GROWTH = 2  # a period with so many times the usual rows may show columns that the earlier ones could not
 
 
 class Periodic(Selector[Params]):
