@@ -48,4 +48,6 @@ class Postgres:
     def _run(self, program: str, *arguments: str) -> None:
         env = {"PGDATA": str(self.folder / "data"), "PATH": os.defpath}
         command = [binaries() / program, *arguments]
-        subprocess.run(command, env=env, cwd=self.folder, user=self._user, check=True, stdout=subprocess.DEVNULL)
+        # Not `user=`, which makes Python fork, and a fork beside gRPC's threads now and then aborts.
+        as_user = ["setpriv", f"--reuid={self._user}"] if self._user else []
+        subprocess.run([*as_user, *command], env=env, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)

@@ -20,19 +20,26 @@ class Usage(NamedTuple):
     megabytes: float
 
 
+def return_free_memory() -> None:
+    """Or glibc would serve the work from what it has kept, and the work would seem to take none."""
+    gc.collect()
+    with suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def usage(work: Callable[[], object], *, added: bool = False) -> Usage:
-    """Memory is that of this process's descendants, sampled; or with `added`, what this process itself gains."""
+    """Memory is that of the processes that the work starts, sampled; or with `added`, what this process itself gains."""
     me, done = psutil.Process(), threading.Event()
     if added:
-        gc.collect()
-        with suppress(AttributeError):  # or glibc would serve the work from what it has kept
-            ctypes.CDLL(None).malloc_trim(0)
+        return_free_memory()
+    earlier = set(me.children(recursive=True))
     samples = [me.memory_info().rss if added else 0]
 
     def sample() -> None:
         while not done.wait(0.005 if added else 0.05):
             with suppress(psutil.Error):
-                samples.append(sum(each.memory_info().rss for each in ([me] if added else me.children(recursive=True))))
+                counted = [me] if added else set(me.children(recursive=True)) - earlier
+                samples.append(sum(each.memory_info().rss for each in counted))
 
     sampler = threading.Thread(target=sample)
     sampler.start()

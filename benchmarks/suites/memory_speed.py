@@ -19,6 +19,7 @@ import numpy as np
 from numba.core.event import install_recorder
 
 from benchmarks.harness import Table, seconds
+from benchmarks.usage import return_free_memory
 from featsift.sklearn import Selector
 
 SHAPES = (200, 100_000), (1_000_000, 100)
@@ -46,9 +47,11 @@ def warm_up():
 def measure(rows, columns):
     with install_recorder("numba:compile") as compiled:
         warm_up()
+        return_free_memory()
         before = resident("VmRSS")
         values, classes = table(rows, columns)
         for selector, k in [*((selector, 50) for selector in SELECTORS), *((selector, None) for selector in UNSIZED)]:
+            return_free_memory()
             Path("/proc/self/clear_refs").write_text("5")  # starts this process's peak afresh
             taken = seconds(partial(Selector(selector, k).fit, values, classes))
             kernels = sum(event.is_start for _, event in compiled.buffer)
