@@ -28,7 +28,7 @@ def return_free_memory() -> None:
 
 
 def usage(work: Callable[[], object], *, added: bool = False) -> Usage:
-    """Memory is that of the processes that the work starts, sampled; or with `added`, what this process itself gains."""
+    """Memory is sampled: that of the processes which the work starts, or with `added`, what this one gains."""
     me, done = psutil.Process(), threading.Event()
     if added:
         return_free_memory()
