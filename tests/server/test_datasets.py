@@ -48,7 +48,8 @@ def test_a_malformed_upload_is_refused(service, parts):
     assert refusal(*upload(service, *parts)).code() == grpc.StatusCode.INVALID_ARGUMENT
 
 
-def test_an_abandoned_upload_leaves_nothing(service, client):
+@pytest.mark.parametrize("attempt", range(10))  # the cut races with the end of the stream
+def test_an_abandoned_upload_leaves_nothing(service, client, attempt):
     before, never = len(client.datasets()), threading.Event()
 
     def parts():

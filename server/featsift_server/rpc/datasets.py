@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from featsift_api.v1 import dataset_pb2 as api
 from featsift_server import uploads
@@ -21,7 +22,7 @@ class Datasets:
     service: Service
 
     async def CreateDataset(
-        self, parts: AsyncIterator[api.CreateDatasetRequest], _: object
+        self, parts: AsyncIterator[api.CreateDatasetRequest], context: Any
     ) -> api.CreateDatasetResponse:
         service, parts = self.service, aiter(parts)
         first = await anext(parts, None)
@@ -37,6 +38,8 @@ class Datasets:
                     await service.streaming(lambda rows: upload.add_rows(to_batch(rows)), part.rows)
                 else:
                     await service.streaming(upload.add_bytes, part.chunk)
+            # gRPC shows a cut stream as one that ended, and cancels just after. Another read waits for that.
+            await context.read()
             name, like = first.header.name[:LONGEST_NAME], first.header.like_dataset
             stored = await service.parsing(upload.store, service.database, name, options, like)
         return api.CreateDatasetResponse(dataset=await service.reading(self._whole, stored))
