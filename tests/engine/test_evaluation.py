@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import r2_score
 
 from featsift_engine.answer import score_columns
 from featsift_engine.context import RunContext
@@ -110,6 +111,11 @@ def test_the_number_of_folds_can_be_set(how):
     assert answer_for(replace(planted(), k=2), folds=3, **how).evaluation.folds == "3 stratified folds"
 
 
+def test_the_wobble_of_the_folds_means_leaves_a_constant_guess_at_zero():
+    problem = planted(rows=2000, numeric=True, k=3)
+    assert str(answer_for(problem, selector="anova", evaluate=True).evaluation.baseline_score) == "0.0"
+
+
 def test_time_removes_the_optimism_of_a_slow_drift(rng):
     walks = rng.normal(size=(600, 5)).cumsum(axis=0)
     problem = make_problem(walks[:, :4], walks[:, 4], k=3)
@@ -132,7 +138,10 @@ def test_several_targets_of_both_kinds_share_one_score():
     problem = replace(problem, targets=(problem.target, Target("amount", problem.values[:, 5] * 3)))
     answered = answer_for(problem, selector="mi", evaluate=True)
     assert set(answered.evaluation.score_name.split(" and ")) == {"r2", "balanced_accuracy"}
-    assert answered.evaluation.baseline_score == pytest.approx(0.25, abs=0.02)
+    amounts, guesses = problem.targets[1].values, np.empty(problem.row_count)
+    for fold in lay_out(problem, RunContext()).folds:
+        guesses[fold.test] = amounts[fold.train].mean()
+    assert answered.evaluation.baseline_score == pytest.approx((0.5 + r2_score(amounts, guesses)) / 2)
     assert 5 in answered.selection.selected
 
 
