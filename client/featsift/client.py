@@ -170,7 +170,7 @@ class Client(Outputs, Series):
 
 
 def _warned(run: Run) -> Run:
-    issue_warnings(run)
+    issue_warnings(run.warnings)
     return run
 
 

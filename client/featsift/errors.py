@@ -2,14 +2,14 @@
 
 import sys
 import warnings
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from featsift.views.words import printable
 
 if TYPE_CHECKING:
     from featsift.run import Run
-    from featsift_api.v1.dataset_pb2 import Dataset
-    from featsift_api.v1.output_pb2 import PredictResponse
+    from featsift_api.v1.common_pb2 import Warning
 
 
 class FeatsiftError(Exception):
@@ -55,8 +55,8 @@ class RunStopped(KeyboardInterrupt):
         self.run = run
 
 
-def issue_warnings(source: "Run | Dataset | PredictResponse") -> None:
-    for warning in source.warnings:
+def issue_warnings(given: "Iterable[Warning]") -> None:
+    for warning in given:
         issue_warning(warning.message, warning.code)
 
 

@@ -84,12 +84,12 @@ class Run:
     def __str__(self) -> str:
         from featsift.views import result, terminal
 
-        return terminal.as_text(result.warnings(self.message) + result.describe(self.message))
+        return terminal.as_text(result.warnings(self.message.warnings) + result.describe(self.message))
 
     def _repr_html_(self) -> str:
         from featsift.views import notebook, result
 
-        return notebook.as_html(result.warnings(self.message) + result.describe(self.message))
+        return notebook.as_html(result.warnings(self.message.warnings) + result.describe(self.message))
 
 
 def run_id(run: "Run | str") -> str:

@@ -11,6 +11,7 @@ from featsift_engine.columns import as_codes, as_numbers
 from featsift_engine.evaluation.records import Evaluation
 from featsift_engine.features import Feature, Status
 from featsift_engine.kinds import Kind
+from featsift_engine.names import first_few
 from featsift_engine.outcome import Result
 from featsift_engine.prepare import Prepared
 from featsift_engine.roles import roles_of
@@ -59,8 +60,7 @@ def about_the_score(features: Sequence[Feature]) -> Iterator[Notice]:
     """The score is that of the folds' picks, so it says less of a selection that parts from them."""
     lost = [each.name for each in features if each.pick_rate == 1 and each.status != Status.SELECTED]
     if lost and any(each.status == Status.SELECTED for each in features):
-        listed = ", ".join(f'"{name}"' for name in lost[:5]) + ", ..." * (len(lost) > 5)
-        differ = f"Every fold picked {listed}, but the selection on the whole table did not"
+        differ = f"Every fold picked {first_few(lost)}, but the selection on the whole table did not"
         yield Notice("FOLDS_DISAGREE", f"{differ}, so it may score less than shown. Consider --keep.")
 
 
@@ -84,7 +84,7 @@ def _levels(
     """Of those columns that are categories or whole numbers, with many values that repeat."""
     schema, outcomes = table.schema, None
     coded = (name for name in names if kinds[name] is Kind.CATEGORY or pa.types.is_integer(schema.field(name).type))
-    for name in islice(coded, MOST_COLUMNS):
+    for name in dict.fromkeys(islice(coded, MOST_COLUMNS)):
         outcomes = _outcomes(table[target.name][:MOST_ROWS], target) if outcomes is None else outcomes
         if levels := _measured(as_codes(table[name][:MOST_ROWS])[0], outcomes, kinds[name] is Kind.NUMBER):
             yield name, levels

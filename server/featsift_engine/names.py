@@ -27,3 +27,7 @@ def no_such(what: str, wanted: str, known: Iterable[str], where: str = "") -> st
         return f"{message}; there are none"
     names = list(by_folded.values())
     return f"{message}; choose from {', '.join(names if len(names) <= 16 else [*names[:10], '...', *names[-3:]])}"
+
+
+def first_few(names: Sequence[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names[:5]) + ", ..." * (len(names) > 5)

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -44,8 +45,11 @@ def is_earlier(label: str, other: str) -> bool:
     return first is not None and type(first) is type(second) and bool(first < second)
 
 
-def is_same(label: str, other: str) -> bool:
-    return label == other or (_moment(label) is not None and _moment(label) == _moment(other))
+@lru_cache(2 * MOST_PERIODS)  # each new period is compared with all the earlier ones
+def identity(label: str) -> object:
+    """The same for two spellings of one date or number."""
+    moment = _moment(label)
+    return label if moment is None else moment
 
 
 def take(table: pa.Table, rows: Ints) -> pa.Table:

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from featsift_engine.columns import as_codes, as_numbers
 from featsift_engine.kinds import Kind, kind_of
+from featsift_engine.names import first_few
 from featsift_engine.roles import roles_of
 from featsift_engine.screening import screen
 from featsift_engine.settings import Settings
@@ -98,10 +99,8 @@ def prepare(
         )
         k = len(usable)
     problem = replace(problem, values=table.values, forced=forced, k=k, cache={"extremes": extremes})
-    if len(usable) < len(table.names):
-        problem = problem.take_columns(usable)
     labels = {table.names[column]: labels for column, labels in table.labels.items()}
-    return Prepared(problem, table.names, usable, set_aside, labels, warnings, declared)
+    return Prepared(problem.take_columns(usable), table.names, usable, set_aside, labels, warnings, declared)
 
 
 def _usable_rows(table: Table, roles: RoleColumns, task: str) -> tuple[Table, Problem, list[Notice]]:
@@ -150,7 +149,7 @@ def _rows_with(role: str, rows: Any, lack: str, warnings: list[Notice]) -> Any:
 def _without_infinities(table: Table, warnings: list[Notice]) -> Table:
     infinite = np.isinf(table.values)
     columns = np.flatnonzero(infinite.any(axis=0))
-    where = ", ".join(f'"{table.names[column]}"' for column in columns[:5]) + ", ..." * (len(columns) > 5)
+    where = first_few([table.names[column] for column in columns.tolist()])
     warnings.append(Notice("INFINITE_VALUES", f"Infinite values treated as missing: {infinite.sum():,}, in {where}."))
     return replace(table, values=np.where(infinite, np.nan, table.values))
 

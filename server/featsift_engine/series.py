@@ -12,7 +12,7 @@ from featsift_engine.context import RunContext
 from featsift_engine.features import Feature, Status, describe_all
 from featsift_engine.monitor import Monitor
 from featsift_engine.outcome import Change, Outcome, Period, Result
-from featsift_engine.periods import fingerprint, is_earlier, is_same, rows_by_period, take
+from featsift_engine.periods import fingerprint, identity, is_earlier, rows_by_period, take
 from featsift_engine.prepare import Prepared, prepare_arrow
 from featsift_engine.run import column_kinds, run_prepared, start
 from featsift_engine.settings import Settings
@@ -110,10 +110,12 @@ class Series:
         return notices
 
     def _stored(self, label: str, mark: str) -> Period | None:
+        wanted = identity(label)
         for period in self.periods:
-            if period.fingerprint == mark and (not label or is_same(label, period.label)):
+            is_same = identity(period.label) == wanted
+            if period.fingerprint == mark and (is_same or not label):
                 return period
-            if is_same(label, period.label):
+            if is_same:
                 message = f'the series has a period "{label}" with other data; choose another label, or --undo it'
                 raise Refusal("PERIOD_EXISTS", message)
         return None

@@ -36,7 +36,7 @@ def present(session: Session, run: "Run", *, whole: bool = False) -> None:
     from featsift.views import result
     from featsift_api.v1.run_pb2 import STATE_CANCELLED, STATE_INTERRUPTED
 
-    warn(run.message)
+    warn(run.message.warnings)
     session.answer(run.message, lambda: result.describe(run.message, whole=whole))
     if run.state in (STATE_CANCELLED, STATE_INTERRUPTED):
         say("", aside=True)

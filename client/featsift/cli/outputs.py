@@ -66,19 +66,18 @@ def _apply(
     session: Session, write: Callable[..., Path], doing: str, name: str, data: Any, output: str, reading: dict[str, Any]
 ) -> None:
     """Reads a later table as the run's own was read, says what looks odd in it, and writes the run's answer for it."""
-    from featsift_api.v1.output_pb2 import PredictResponse
+    from featsift_api.v1.common_pb2 import Warning
 
-    run, said = session.run_id(name), PredictResponse()
+    run = session.run_id(name)
     with warnings.catch_warnings(record=True, action="always", category=FeatsiftWarning) as caught:
         try:
             with session.busy(doing):
                 path = write(run, data, output, **reading)
         finally:  # what was odd in the table may explain a refusal
-            for each in caught:
-                if isinstance(each.message, FeatsiftWarning):
-                    said.warnings.add(code=each.message.code, message=str(each.message))
+            ours = (each.message for each in caught if isinstance(each.message, FeatsiftWarning))
+            said = [Warning(code=each.code, message=str(each)) for each in ours]
             warn(said)
-    _wrote(session, path, warnings=list(said.warnings))
+    _wrote(session, path, warnings=said)
 
 
 def _wrote(session: Session, path: Path, **more: Any) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial, wraps
@@ -16,9 +16,8 @@ from featsift.errors import InputError, NotFoundError
 if TYPE_CHECKING:
     from featsift.client import Client
     from featsift.views.blocks import Block
+    from featsift_api.v1.common_pb2 import Warning
     from featsift_api.v1.dataset_pb2 import Dataset
-    from featsift_api.v1.output_pb2 import PredictResponse
-    from featsift_api.v1.run_pb2 import Run
 
 
 @dataclass
@@ -66,7 +65,7 @@ class Session:
         """Uploads a table, and says what looks odd in it."""
         with self.busy("reading the table") as client:
             dataset = client.upload(data, **reading)
-        warn(dataset)
+        warn(dataset.warnings)
         return dataset
 
     def answer(self, for_programs: Any, for_people: "Callable[[], Iterable[Block]] | str") -> None:
@@ -121,11 +120,11 @@ def print_json(content: Any, indent: int | None = None) -> None:
     click.echo(json.dumps(content, default=as_dict, indent=indent))
 
 
-def warn(source: "Run | Dataset | PredictResponse") -> None:
-    if source.warnings:
+def warn(given: "Sequence[Warning]") -> None:
+    if given:
         from featsift.views import result, terminal
 
-        terminal.show(result.warnings(source), error=True)
+        terminal.show(result.warnings(given), error=True)
 
 
 def say(sentence: str, *, aside: bool = False) -> None:

@@ -25,7 +25,7 @@ class Datasets:
         `like` names a dataset whose column kinds and missing spellings replace fresh guesses.
         """
         dataset = self._store(data, reading, name=name, like=like)
-        issue_warnings(dataset)
+        issue_warnings(dataset.warnings)
         return self._with_all_columns(dataset)
 
     def dataset(self, name: str) -> api.Dataset:

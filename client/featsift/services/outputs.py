@@ -57,7 +57,7 @@ class Outputs(Datasets, Runs):
         request.format = table_format(output) if output else api.FORMAT_ARROW
         if data is not None:
             dataset = self._store(data, reading, like=self._get(request.run).dataset_id)
-            issue_warnings(dataset)
+            issue_warnings(dataset.warnings)
             request.dataset = dataset.id
         if output:
             return write_whole(output, self._chunks(method, request))
@@ -68,5 +68,5 @@ class Outputs(Datasets, Runs):
     def _chunks(self, method: Any, request: Any) -> Iterator[bytes]:
         for answer in self._connection.stream(method, request):
             if isinstance(answer, api.PredictResponse):
-                issue_warnings(answer)
+                issue_warnings(answer.warnings)
             yield answer.chunk

@@ -1,15 +1,14 @@
 """A run's answer: short, however many columns the table has."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from shlex import quote
 
 from featsift.messages import as_dict, word
 from featsift.views.blocks import Block, Grid, Line, section
 from featsift.views.words import count, duration, figure, listing, optional, score_name, seconds, shorten
 from featsift_api.v1 import result_pb2 as api
-from featsift_api.v1.dataset_pb2 import Dataset
-from featsift_api.v1.output_pb2 import PredictResponse
+from featsift_api.v1.common_pb2 import Warning
 from featsift_api.v1.run_pb2 import STATE_CANCELLED, STATE_FAILED, STATE_RUNNING, STATE_SUCCEEDED, Run, State
 from featsift_api.v1.settings_pb2 import Task
 
@@ -20,8 +19,8 @@ MOST_DETAILS = 6
 LEFT_OUT = {api.STATUS_NOT_SELECTED: "Not selected", api.STATUS_SET_ASIDE: "Set aside", api.STATUS_EXCLUDED: "Excluded"}
 
 
-def warnings(source: Run | Dataset | PredictResponse) -> list[Block]:
-    lines = [Line(f"warning: {warning.message}", "warning") for warning in source.warnings]
+def warnings(given: Iterable[Warning]) -> list[Block]:
+    lines = [Line(f"warning: {warning.message}", "warning") for warning in given]
     return [*lines, Line()] if lines else []
 
 

@@ -40,8 +40,7 @@ def gather(problem: Problem, previous: Previous, params: Params, context: Contex
     sensitivity, rows, past = context.sensitivity(params.sensitivity), problem.row_count, previous.details
     varying, measured = np.flatnonzero(_varies(problem.values)), np.full(problem.column_count, np.nan)
     if len(varying):
-        whole = problem if len(varying) == problem.column_count else problem.take_columns(varying)
-        measured[varying] = _measure(sensitivity, whole, context.part("sensitivity", 0, 0.2))
+        measured[varying] = _measure(sensitivity, problem.take_columns(varying), context.part("sensitivity", 0, 0.2))
     # An incumbent is excused for one period. One that stays constant has stopped saying anything.
     idle = previous.picks[np.isnan(measured[previous.picks])].tolist()
     measured[[column for column in idle if problem.names[column] in past.get("not_measurable", ())]] = 0

@@ -20,13 +20,15 @@ def without_margins(blocks: Iterable[Block], layout: Layout, decimal: str, keep_
     """Notices are added to the layout's. `keep_gaps` spares empty rows amid the data, so that answers line up."""
     held: list[Block] = []  # the last block with data, and the empty ones since
     is_whole, has_data = True, False
+    witness = _witness(layout)
     for block in blocks:
-        block = _without(block, _header_rows(block, layout))
+        block = _without(block, _header_rows(block, layout, witness))
         if not (empty := empty_rows(block)).all():
             yield from held
             is_whole, has_data, held = is_whole and not held, True, []
-        if len((block := block if keep_gaps else _without(block, empty))[0]):
-            held.append(block)
+        kept = block if keep_gaps else _without(block, empty)
+        if len(kept[0]):
+            held.append(kept)
     if has_data:
         last = _without(held[0], np.logical_and.accumulate(empty_rows(held[0])[::-1])[::-1])
         length, labels = foot_of(last, decimal, is_whole)
@@ -44,17 +46,21 @@ def empty_rows(block: Block) -> Bools:
     return empty
 
 
-def _header_rows(block: Block, layout: Layout) -> Bools:
-    """As files that were joined have. Only a name among numbers or dates shows one, since labels may equal names."""
+def _witness(layout: Layout) -> int | None:
+    """A column in which the header would stand out: a name among numbers or dates, since labels may equal names."""
+    for at in sampled(len(layout.names)):
+        name = layout.names[at]
+        if name and not is_value(name) and any(is_value(row.cell(at)) for row in layout.body[:5]):
+            return at
+    return None
+
+
+def _header_rows(block: Block, layout: Layout, witness: int | None) -> Bools:
+    """As files that were joined have."""
     names, found = layout.names, np.zeros(len(block[0]), bool)
-    shows = (
-        at
-        for at in sampled(len(names))
-        if names[at] and not is_value(names[at]) and any(is_value(row.cell(at)) for row in layout.body[:5])
-    )
-    if (column := next(shows, None)) is None or block[column].type != pa.string():
+    if witness is None or block[witness].type != pa.string():
         return found
-    for row in np.flatnonzero(bools(pc.is_in(block[column], strings([name for name in names if name])))).tolist():
+    for row in np.flatnonzero(bools(pc.is_in(block[witness], strings([name for name in names if name])))).tolist():
         cells = [str(each[row].as_py() or "").strip().removeprefix("\ufeff") for each in block]
         if cells == names:
             found[row] = True

@@ -23,7 +23,8 @@ def checked_rows(path: Path, start: int, dialect: Dialect, width: int, keep_gaps
         if cells == [_END]:
             continue
         if not "".join(cells).strip(" \t\x1a\0"):
-            yield from [[""] * width] * (keep_gaps and max(len(cells), 1) >= width)
+            if keep_gaps and max(len(cells), 1) >= width:
+                yield [""] * width
             continue
         if len(cells) == width or (len(cells) > width and not "".join(cells[width:]).strip()):
             if notes:
